@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tenon VERSION 0.1.0 DESCRIPTION "A compute runtime with backend plugins" LANGUAGES C CXX)
+
+option(TENON_BUILD_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
+option(TENON_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+include(GNUInstallDirs)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${TENON_WARNINGS_AS_ERRORS})
+# Designated initializers leave fields at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+
+# The build tree has the installed layout, so one set of relative paths serves both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+find_package(Threads REQUIRED)
+if(TENON_BUILD_TESTS)
+  enable_testing()
+endif()
+
+add_subdirectory(sdk)
+foreach(part core plugins/compiler plugins/cpu plugins/cuda plugins/opencl)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+if(TENON_BUILD_TESTS)
+  foreach(part examples tests)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+      add_subdirectory(${part})
+    endif()
+  endforeach()
+endif()

@@ -1,0 +1,29 @@
+// Choosing a local size where the launch gives none.
+#pragma once
+
+#include <tenon/sdk/abi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <tenon/sdk/artifact.hpp>
+
+namespace tenon::sdk {
+
+/// Sets the largest local size of at most `items` work-items, filling x first. It stays within `limits`, and divides
+/// the global size unless the kernel is ungrouped.
+inline void choose_local(tenon_grid& grid, std::uint32_t items, const std::array<std::uint32_t, 3>& limits,
+                         bool ungrouped) noexcept {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    auto size = static_cast<std::uint32_t>(std::min<std::uint64_t>({grid.global[axis], items, limits[axis]}));
+    while (!ungrouped && grid.global[axis] % size != 0) --size;
+    grid.local[axis] = size;
+    items /= size;
+  }
+}
+
+[[nodiscard]] inline std::uint64_t group_count(const tenon_grid& grid, std::size_t axis) noexcept {
+  return divide_up(grid.global[axis], grid.local[axis]);
+}
+
+}  // namespace tenon::sdk
