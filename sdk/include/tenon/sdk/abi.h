@@ -84,6 +84,7 @@ typedef struct tenon_queue tenon_queue;
 typedef struct tenon_fence tenon_fence;
 typedef struct tenon_program tenon_program;
 typedef struct tenon_kernel tenon_kernel;
+typedef struct tenon_graph tenon_graph;
 
 /* Device memory, as the value that a kernel's buffer parameter receives. Zero is the null buffer. It is an address to
  * which the host may add an offset, unless the device has TENON_EXTENSION_VIEWS. */
@@ -480,6 +481,131 @@ typedef struct tenon_timing_table {
   /* Device time between two reached fences of one timed queue. */
   tenon_error* (*elapsed_ns)(tenon_fence* earlier, tenon_fence* later, uint64_t* nanoseconds);
 } tenon_timing_table;
+
+#define TENON_MAX_PATTERN_BYTES 128
+
+#define TENON_EXTENSION_FILL "tenon.fill"
+typedef struct tenon_fill_table {
+  uint32_t struct_size;
+  /* SUBMIT. The pattern's size is a power of two up to TENON_MAX_PATTERN_BYTES, and divides `offset` and `bytes`. */
+  tenon_error* (*queue_fill)(tenon_queue* queue, tenon_memory to, uint64_t offset, uint64_t bytes, tenon_bytes pattern);
+} tenon_fill_table;
+
+/* One side of a pitched copy: device memory, or host memory where `memory` is zero. */
+typedef struct tenon_pitched {
+  tenon_memory memory;
+  void* host;           /* Stays valid until the copy has finished. */
+  uint64_t offset;      /* Bytes to the first row, on either kind of memory. */
+  uint64_t row_pitch;   /* At least a row's bytes. */
+  uint64_t slice_pitch; /* At least `row_pitch` times the rows. */
+} tenon_pitched;
+
+typedef struct tenon_pitched_copy {
+  tenon_pitched to;
+  tenon_pitched from;
+  uint64_t row_bytes;
+  uint64_t rows;
+  uint64_t slices;
+} tenon_pitched_copy;
+
+#define TENON_EXTENSION_PITCHED "tenon.pitched"
+typedef struct tenon_pitched_table {
+  uint32_t struct_size;
+  /* SUBMIT. At least one side is device memory, and the two do not overlap. */
+  tenon_error* (*queue_copy_pitched)(tenon_queue* queue, const tenon_pitched_copy* copy);
+} tenon_pitched_table;
+
+#define TENON_EXTENSION_PEER "tenon.peer"
+typedef struct tenon_peer_table {
+  uint32_t struct_size;
+  /* SUBMIT. Copies from another context of the same backend, whose work on that range has finished. */
+  tenon_error* (*queue_copy_peer)(tenon_queue* queue, tenon_memory to, uint64_t to_offset, tenon_context* from_context,
+                                  tenon_memory from, uint64_t from_offset, uint64_t bytes);
+} tenon_peer_table;
+
+#define TENON_EXTENSION_PINNED "tenon.pinned"
+typedef struct tenon_pinned_table {
+  uint32_t struct_size;
+  /* Host memory that the device copies at full speed, aligned to 128. `memory` is the same bytes as kernels reach them
+   * without a copy, or zero where they cannot; it is not freed separately. */
+  tenon_error* (*pinned_allocate)(tenon_context* context, uint64_t bytes, void** host, tenon_memory* memory);
+  void (*pinned_free)(tenon_context* context, void* host, uint64_t bytes);
+} tenon_pinned_table;
+
+#define TENON_EXTENSION_MAP "tenon.map"
+typedef struct tenon_map_table {
+  uint32_t struct_size;
+  /* SUBMIT. Once the command has finished, `host` holds the range's content. `access` is what the host may do. No
+   * command uses the range until it is unmapped. */
+  tenon_error* (*queue_map)(tenon_queue* queue, tenon_memory memory, uint64_t offset, uint64_t bytes, uint32_t access,
+                            void** host);
+  /* SUBMIT. */
+  tenon_error* (*queue_unmap)(tenon_queue* queue, tenon_memory memory, void* host);
+} tenon_map_table;
+
+typedef uint32_t tenon_command_kind;
+enum { TENON_COMMAND_LAUNCH = 0, TENON_COMMAND_COPY = 1, TENON_COMMAND_FILL = 2 };
+
+/* The arguments of `queue_launch`, `queue_copy` or `queue_fill`. A launch's `stop` is not used. */
+typedef struct tenon_command {
+  uint32_t struct_size;
+  tenon_command_kind kind;
+  const tenon_launch* launch;
+  tenon_memory to;
+  uint64_t to_offset;
+  tenon_memory from;
+  uint64_t from_offset;
+  uint64_t bytes;
+  tenon_bytes pattern;
+} tenon_command;
+
+/* A graph is a child of its context. The host makes one call at a time on it, and keeps alive what it refers to. */
+#define TENON_EXTENSION_GRAPHS "tenon.graphs"
+typedef struct tenon_graphs_table {
+  uint32_t struct_size;
+  /* The commands, one or more, run in order. */
+  tenon_error* (*graph_create)(tenon_context* context, const tenon_command* const* commands, size_t count,
+                               tenon_graph** graph);
+  void (*graph_destroy)(tenon_graph* graph);
+  /* Replaces a command by one of the same kind and kernel, in later replays only. After TENON_UNSUPPORTED the host
+   * may create the graph anew. */
+  tenon_error* (*graph_update)(tenon_graph* graph, size_t index, const tenon_command* command);
+  /* SUBMIT. */
+  tenon_error* (*queue_replay)(tenon_queue* queue, tenon_graph* graph);
+} tenon_graphs_table;
+
+/* A handle of the backend's driver, such as a CUstream or a cl_command_queue. */
+typedef uint64_t tenon_native;
+
+/* An exported handle is borrowed from its object, and a tenon_memory is its own native handle. An import checks what
+ * it can; the object that it makes is destroyed as usual, which leaves the handle alive. The application keeps the
+ * handle valid until then. */
+#define TENON_EXTENSION_INTEROP "tenon.interop"
+typedef struct tenon_interop_table {
+  uint32_t struct_size;
+  tenon_native (*device_export)(tenon_device* device);
+  tenon_native (*context_export)(tenon_context* context);
+  tenon_native (*queue_export)(tenon_queue* queue);
+  tenon_native (*fence_export)(tenon_fence* fence);
+  tenon_error* (*context_import)(tenon_device* device, tenon_native native, tenon_context** context);
+  /* Of the TENON_QUEUE_ bits, `flags` can hold TENON_QUEUE_TIMED. */
+  tenon_error* (*queue_import)(tenon_context* context, tenon_native native, uint32_t flags, tenon_queue** queue);
+  tenon_error* (*fence_import)(tenon_context* context, tenon_native native, tenon_fence** fence);
+  /* Imported memory is passed to `memory_forget`, never to `memory_free`. */
+  tenon_error* (*memory_import)(tenon_context* context, tenon_native native, uint64_t bytes, tenon_memory* memory);
+  void (*memory_forget)(tenon_context* context, tenon_memory memory);
+  /* Makes the context the calling thread's current one, where the driver has such a thing. No other call changes it. */
+  tenon_error* (*make_current)(tenon_context* context);
+} tenon_interop_table;
+
+#define TENON_EXTENSION_LARGE_LOCAL "tenon.large_local"
+typedef struct tenon_large_local_table {
+  uint32_t struct_size;
+  /* Local memory per group after opting in. */
+  uint64_t (*device_limit)(tenon_device* device);
+  /* Opts in, and gives the bound that replaces the kernel's `max_launch_local_bytes`. Its info does not change. */
+  tenon_error* (*kernel_allow)(tenon_kernel* kernel, uint64_t* max_launch_local_bytes);
+} tenon_large_local_table;
 
 /* NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size) */
 

@@ -23,6 +23,7 @@ struct tenon_queue {};
 struct tenon_fence {};
 struct tenon_program {};
 struct tenon_kernel {};
+struct tenon_graph {};
 // NOLINTEND(readability-identifier-naming)
 
 namespace tenon::sdk {
