@@ -1,0 +1,36 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Test programs lie in tests/bin of the build tree and find their data from there, so the tree can be moved.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+# tenon_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [DEPENDS <target>...])
+#
+# Makes a GoogleTest program with one ctest entry for each case. Those of DEPENDS that exist are built with it.
+function(tenon_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEPENDS")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  foreach(target IN LISTS arg_DEPENDS)
+    if(TARGET ${target})
+      add_dependencies(${name} ${target})
+    endif()
+  endforeach()
+  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+endfunction()
+
+# tenon_add_test_data(<folder> <file>...)
+#
+# Copies files to where tenon::test::data_path("<folder>/<file name>") finds them.
+function(tenon_add_test_data folder)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file FILENAME name)
+    configure_file(${file} ${PROJECT_BINARY_DIR}/tests/data/${folder}/${name} COPYONLY)
+  endforeach()
+endfunction()
+
+foreach(part support core contracts compiler kernels workloads gpu cli benchmarks)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
