@@ -65,6 +65,8 @@ struct Dependency {
   std::string path;
   std::string content;
   bool exists = true;
+
+  bool operator==(const Dependency&) const = default;
 };
 
 /// See tenon_artifact.

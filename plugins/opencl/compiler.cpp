@@ -1,0 +1,121 @@
+#include "compiler.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+#include <vector>
+
+namespace tenon::opencl {
+namespace {
+
+/// Defines go here and not among the options, where each driver splits and unquotes text in its own way.
+std::string make_preamble(const sdk::Source& source, const std::string& salt) {
+  std::ostringstream text;
+  text << "// " << salt << '\n';
+  for (const std::string& define : source.defines) {
+    const auto equals = define.find('=');
+    const std::string line =
+        define.substr(0, equals) + ' ' + (equals == std::string::npos ? "1" : define.substr(equals + 1));
+    text << "#define " << line.substr(0, line.find_first_of("\r\n")) << "\n\n";
+  }
+  text << "#line 1 " << std::quoted(source.name) << '\n';
+  return text.str();
+}
+
+std::string make_options(const Device& device, const sdk::Source& source) {
+  std::string options = "-cl-kernel-arg-info";
+  if (source.optimization == 0) options += " -cl-opt-disable";
+  if (source.has(TENON_COMPILE_FAST_MATH)) options += " -cl-fast-relaxed-math";
+  if (source.has(TENON_COMPILE_WARNINGS_AS_ERRORS)) options += " -Werror";
+  const bool wants_lines = source.has(TENON_COMPILE_DEBUG) || source.has(TENON_COMPILE_LINE_INFO);
+  if (device.supports("cl_nv_compiler_options")) {
+    if (wants_lines) options += " -nv-line-info";
+    if (source.max_registers != 0) options += " -cl-nv-maxrregcount=" + std::to_string(source.max_registers);
+  } else if (wants_lines) {
+    options += " -g";
+  }
+  for (const std::string& path : source.include_paths) {
+    options += " -I " + (path.find(' ') == std::string::npos ? path : '"' + path + '"');
+  }
+  for (const std::string& flag : source.extra_flags) options += ' ' + flag;
+  return options;
+}
+
+}  // namespace
+
+Compiler::Compiler(const Context& context, sdk::Source source, const std::string& salt)
+    : device_(context.device.id),
+      source_(std::move(source)),
+      preamble_(make_preamble(source_, salt)),
+      options_(make_options(context.device, source_)) {
+  cl().retain_context(context.get());
+  context_.reset(context.get());
+}
+
+ProgramHandle Compiler::build(const std::string& appendix, std::string& log) const {
+  ProgramHandle program =
+      has_text() ? from_text(preamble_ + source_.text + "\n\n" + appendix)
+                 : ProgramHandle(cl().program_from_il(context(), source_.text.data(), source_.text.size()));
+  if (has_text() && !source_.headers.empty()) return build_with_headers(program.get(), log);
+  check_step(cl().build_program.unchecked(program.get(), 1, &device_, options_.c_str(), nullptr, nullptr),
+             program.get(), log);
+  return program;
+}
+
+ProgramHandle Compiler::from_text(const std::string& text) const {
+  const char* start = text.c_str();
+  const std::size_t size = text.size();
+  return ProgramHandle(cl().program_from_source(context(), 1, &start, &size));
+}
+
+ProgramHandle Compiler::build_with_headers(cl_program program, std::string& log) const {
+  std::vector<ProgramHandle> owned;
+  std::vector<cl_program> headers;
+  std::vector<const char*> names;
+  for (const auto& [name, content] : source_.headers) {
+    headers.push_back(owned.emplace_back(from_text(content + '\n')).get());
+    names.push_back(name.c_str());
+  }
+  check_step(
+      cl().compile_program.unchecked(program, 1, &device_, options_.c_str(), static_cast<cl_uint>(headers.size()),
+                                     headers.data(), names.data(), nullptr, nullptr),
+      program, log);
+  cl_int status = CL_SUCCESS;
+  ProgramHandle linked(cl().link_program.unchecked(context(), 1, &device_, "", 1, &program, nullptr, nullptr, &status));
+  check_step(status, linked.get(), log);
+  return linked;
+}
+
+void Compiler::check_step(cl_int status, cl_program program, std::string& log) const {
+  if (program != nullptr) log += query<std::string>(cl().build_info, program, device_, CL_PROGRAM_BUILD_LOG);
+  if (status == CL_SUCCESS) return;
+  if (status == CL_OUT_OF_HOST_MEMORY) fail(status, "building a program");
+  throw sdk::Error(TENON_COMPILATION, log.empty() ? source_.name + ": the build failed with " + status_name(status) +
+                                                        ", given the options " + options_
+                                                  : log);
+}
+
+std::string Compiler::binary_of(cl_program program) const {
+  // An imported context may hold other devices too.
+  const auto devices = query<std::vector<cl_device_id>>(cl().program_info, program, CL_PROGRAM_DEVICES);
+  const auto index = static_cast<std::size_t>(std::ranges::find(devices, device_) - devices.begin());
+  std::string binary(query<std::vector<std::size_t>>(cl().program_info, program, CL_PROGRAM_BINARY_SIZES).at(index),
+                     '\0');
+  std::vector<char*> outputs(devices.size());
+  outputs[index] = binary.data();
+  if (!binary.empty())
+    cl().program_info(program, CL_PROGRAM_BINARIES, outputs.size() * sizeof(char*), static_cast<void*>(outputs.data()),
+                      nullptr);
+  return binary;
+}
+
+ProgramHandle load_binary(const Context& context, const std::string& binary) {
+  const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
+  const std::size_t size = binary.size();
+  const cl_device_id* device = &context.device.id;
+  ProgramHandle program(cl().program_from_binary.unchecked(context.get(), 1, device, &size, &start, nullptr, nullptr));
+  if (program && cl().build_program.unchecked(program.get(), 1, device, "", nullptr, nullptr) != CL_SUCCESS) return {};
+  return program;
+}
+
+}  // namespace tenon::opencl

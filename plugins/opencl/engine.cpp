@@ -1,0 +1,104 @@
+#include "engine.hpp"
+
+#include <cstring>
+#include <random>
+#include <tenon/sdk/includes.hpp>
+
+#include "compiler.hpp"
+#include "signatures.hpp"
+
+namespace tenon::opencl {
+namespace {
+
+std::string describe_toolchain(const Device& device) {
+  return std::string("opencl 1\n") + query<std::string>(cl().platform_info, device.platform, CL_PLATFORM_VERSION) +
+         '\n' + device.info().driver + '\n' + device.info().name + '\n' +
+         device.property<std::string>(CL_DEVICE_VERSION) + '\n' + device.property<std::string>(CL_DEVICE_EXTENSIONS);
+}
+
+std::string make_salt(const sdk::Source& source, const std::optional<std::vector<sdk::Dependency>>& includes) {
+  if (!includes) return std::to_string(std::random_device()());
+  std::string all;
+  for (const sdk::Dependency& file : *includes) all += file.path + '\0' + file.content + '\0';
+  for (const auto& [name, content] : source.headers) all.append(name).append(1, '\0').append(content).append(1, '\0');
+  return std::to_string(std::hash<std::string>()(all));
+}
+
+}  // namespace
+
+Program::Program(Context& context, const sdk::Source& source, tenon_stop stop) : context_(context) {
+  const Device& device = context.device;
+  if (!device.takes(source.language)) {
+    throw sdk::Error(TENON_UNSUPPORTED, std::string(device.info().name) + " cannot build " + source.name +
+                                            ": OpenCL drivers take OpenCL C, and some take SPIR-V");
+  }
+  sdk::Source keyed = source;
+  keyed.entries.clear();
+  sdk::Artifact artifact =
+      device.host.cached(describe_toolchain(device), keyed, stop, [&] { return compile(source, stop); });
+  if (!handle_) handle_ = load_binary(context, artifact.code);
+  if (!handle_) artifact = compile(source, stop);
+  kernels = std::move(artifact.kernels);
+  log = std::move(artifact.log);
+}
+
+sdk::Artifact Program::compile(const sdk::Source& source, tenon_stop stop) {
+  auto includes = sdk::possible_includes(source);
+  auto [program, artifact] = context_.device.errands.run(
+      stop, "compiling " + source.name, [compiler = Compiler(context_, source, make_salt(source, includes))] {
+        sdk::Artifact made;
+        ProgramHandle built = compiler.build({}, made.log);
+        made.kernels = read_signatures(compiler, built.get());
+        made.code = compiler.binary_of(built.get());
+        return std::pair(std::move(built), std::move(made));
+      });
+  handle_ = std::move(program);
+  sdk::set_dependencies(artifact, source, std::move(includes));
+  return std::move(artifact);
+}
+
+std::unique_ptr<sdk::Kernel> Program::create_kernel(std::size_t index, tenon_stop /*stop*/) {
+  const sdk::Signature& signature = kernels.at(index);
+  if (!signature.refusal.empty()) throw sdk::Error(TENON_UNSUPPORTED, signature.refusal);
+  return std::make_unique<Kernel>(context_, handle_.get(), signature);
+}
+
+Kernel::Kernel(const Context& context, cl_program program, const sdk::Signature& signature)
+    : context_(context),
+      signature_(signature),
+      handle_(cl().create_kernel(program, signature.symbol.c_str())),
+      bound_(signature.argument_bytes) {
+  const auto property = [&](cl_kernel_work_group_info name) {
+    return query<std::uint64_t>(cl().group_info, get(), context.device.id, name);
+  };
+  info.max_group_size = static_cast<std::uint32_t>(property(CL_KERNEL_WORK_GROUP_SIZE));
+  info.group_multiple = static_cast<std::uint32_t>(property(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE));
+  info.local_bytes = property(CL_KERNEL_LOCAL_MEM_SIZE);
+  info.private_bytes = property(CL_KERNEL_PRIVATE_MEM_SIZE);
+  const std::uint64_t limit = context.device.info().local_memory_bytes;
+  info.max_launch_local_bytes = limit - std::min(limit, info.local_bytes);
+}
+
+std::unique_lock<std::mutex> Kernel::bind(const void* arguments) {
+  std::unique_lock lock(mutex_);
+  const std::uint64_t releases = context_.releases();
+  const bool reusable = std::exchange(bound_at_, std::nullopt) == releases;
+  cl_uint next = 0;
+  for (const sdk::Parameter& parameter : signature_.parameters) {
+    const cl_uint index = next++;
+    const std::byte* slot = static_cast<const std::byte*>(arguments) + parameter.offset;
+    if (reusable && std::memcmp(slot, &bound_[parameter.offset], parameter.size) == 0) continue;
+    std::memcpy(&bound_[parameter.offset], slot, parameter.size);
+    if (parameter.kind == TENON_PARAMETER_LOCAL) {
+      std::uint64_t bytes = 0;
+      std::memcpy(&bytes, slot, sizeof bytes);
+      cl().set_argument(get(), index, std::max<std::uint64_t>(bytes, 1), nullptr);
+    } else {
+      cl().set_argument(get(), index, parameter.size, slot);
+    }
+  }
+  bound_at_ = releases;
+  return lock;
+}
+
+}  // namespace tenon::opencl

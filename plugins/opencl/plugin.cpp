@@ -1,0 +1,88 @@
+// Finds the devices of every platform.
+#include <algorithm>
+#include <csignal>
+#include <map>
+#include <tenon/sdk/plugin.hpp>
+
+#include "device.hpp"
+
+namespace tenon::opencl {
+namespace {
+
+/// PoCL and the LLVM inside it replace signal handlers as they start. This puts back those that the application had
+/// installed and leaves the rest, since PoCL needs its own to survive a division by zero.
+class KeepSignalHandlers {
+#ifndef _WIN32
+ public:
+  KeepSignalHandlers() {
+    for (int number = 1; number < NSIG; ++number) {
+      struct sigaction action{};
+      if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_DFL) installed_[number] = action;
+    }
+  }
+  KeepSignalHandlers(const KeepSignalHandlers&) = delete;
+  KeepSignalHandlers& operator=(const KeepSignalHandlers&) = delete;
+  ~KeepSignalHandlers() {
+    for (const auto& [number, action] : installed_) sigaction(number, &action, nullptr);
+  }
+
+ private:
+  std::map<int, struct sigaction> installed_;
+#endif
+};
+
+/// By name, since the loader's own order follows that of a directory.
+std::multimap<std::string, cl_platform_id> list_platforms() {
+  cl_uint count = 0;
+  const cl_int status = cl().get_platforms.unchecked(0, nullptr, &count);
+  if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && count == 0)) {
+    throw sdk::Error(TENON_UNAVAILABLE,
+                     "no OpenCL platform is registered; install your device's OpenCL driver, or pocl-opencl-icd");
+  }
+  check(status, cl().get_platforms.name);
+  std::vector<cl_platform_id> ids(count);
+  cl().get_platforms(count, ids.data(), nullptr);
+  std::multimap<std::string, cl_platform_id> platforms;
+  for (cl_platform_id id : ids) {
+    platforms.emplace(query<std::string>(cl().platform_info, id, CL_PLATFORM_NAME) + " (" +
+                          query<std::string>(cl().platform_info, id, CL_PLATFORM_VERSION) + ")",
+                      id);
+  }
+  return platforms;
+}
+
+std::vector<cl_device_id> list_devices(cl_platform_id platform) {
+  cl_uint count = 0;
+  const cl_int status = cl().get_devices.unchecked(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  if (status == CL_DEVICE_NOT_FOUND) return {};
+  check(status, cl().get_devices.name);
+  std::vector<cl_device_id> ids(count);
+  if (count != 0) cl().get_devices(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr);
+  return ids;
+}
+
+sdk::Devices open_devices(sdk::Host host) {
+  // Drivers start on the first listing, and PoCL shows a second thread no device meanwhile.
+  static std::mutex starting;
+  const std::scoped_lock lock(starting);
+  [[maybe_unused]] const KeepSignalHandlers keep;
+
+  sdk::Devices devices;
+  std::string tried;
+  for (const auto& [name, platform] : list_platforms()) {
+    tried += (tried.empty() ? "" : ", ") + name;
+    try {
+      for (cl_device_id id : list_devices(platform)) devices.push_back(std::make_unique<Device>(host, platform, id));
+    } catch (const sdk::Error& error) {
+      host.log(TENON_LOG_WARN, "the OpenCL platform " + name + " is failing: " + error.what());
+    }
+  }
+  if (devices.empty()) throw sdk::Error(TENON_UNAVAILABLE, "no OpenCL platform has a working device; tried " + tried);
+  std::ranges::stable_partition(devices, [](const auto& device) { return device->info().type == TENON_DEVICE_GPU; });
+  return devices;
+}
+
+}  // namespace
+}  // namespace tenon::opencl
+
+TENON_PLUGIN(tenon::opencl::open_devices)

@@ -1,0 +1,108 @@
+#include "queue.hpp"
+
+#include <array>
+#include <tenon/sdk/pitched.hpp>
+
+#include "engine.hpp"
+
+namespace tenon::opencl {
+namespace {
+
+using Sizes = std::array<std::size_t, 3>;
+
+Sizes to_sizes(const auto& values) { return {values[0], values[1], values[2]}; }
+
+}  // namespace
+
+bool Fence::wait(std::uint64_t timeout_ns) {
+  cl_event event = get();
+  cl_int waited = CL_SUCCESS;
+  if (timeout_ns == TENON_FOREVER) waited = cl().wait_for_events.unchecked(1, &event);
+  // Spinning would take a core from a device that runs on the CPU.
+  const std::uint64_t spin_ns = context_.device.info().type == TENON_DEVICE_CPU ? 0 : sdk::gpu_spin_ns;
+  return sdk::poll_until(timeout_ns, spin_ns, [&] {
+    cl_int state = CL_QUEUED;
+    context_.check_outcome(
+        cl().event_info.unchecked(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr));
+    context_.check_outcome(state);
+    context_.check_outcome(waited);
+    return state == CL_COMPLETE;
+  });
+}
+
+std::uint64_t Fence::nanoseconds_since(const Fence& earlier) const {
+  const auto start = query<cl_ulong>(cl().profiling_info, earlier.get(), CL_PROFILING_COMMAND_END);
+  return std::max(start, query<cl_ulong>(cl().profiling_info, get(), CL_PROFILING_COMMAND_END)) - start;
+}
+
+void Queue::write(tenon_memory to, std::uint64_t offset, const void* from, std::uint64_t bytes) {
+  enqueue(cl().write, to_buffer(to), CL_FALSE, offset, bytes, from);
+}
+
+void Queue::read(void* to, tenon_memory from, std::uint64_t offset, std::uint64_t bytes) {
+  enqueue(cl().read, to_buffer(from), CL_FALSE, offset, bytes, to);
+}
+
+void Queue::copy(tenon_memory to, std::uint64_t to_offset, tenon_memory from, std::uint64_t from_offset,
+                 std::uint64_t bytes) {
+  enqueue(cl().copy, to_buffer(from), to_buffer(to), from_offset, to_offset, bytes);
+}
+
+void Queue::launch(sdk::Kernel& kernel, const tenon_launch& launch) {
+  const tenon_grid& grid = launch.grid;
+  const Sizes offset = to_sizes(grid.offset);
+  const Sizes global = to_sizes(grid.global);
+  const Sizes local = to_sizes(grid.local);
+  auto& ours = static_cast<Kernel&>(kernel);
+  const auto bound = ours.bind(launch.arguments);
+  enqueue(cl().launch, ours.get(), grid.dimensions, offset.data(), global.data(),
+          local[0] == 0 ? nullptr : local.data());
+}
+
+std::unique_ptr<sdk::Fence> Queue::mark() {
+  cl_event event = nullptr;
+  context_.check_submission(cl().marker.unchecked(handle_.get(), 0, nullptr, &event), cl().marker.name);
+  auto fence = std::make_unique<Fence>(context_, EventHandle(event));
+  context_.check_outcome(cl().flush.unchecked(handle_.get()));
+  return fence;
+}
+
+void Queue::await(sdk::Fence& fence) {
+  cl_event event = static_cast<Fence&>(fence).get();
+  context_.check_submission(cl().barrier.unchecked(handle_.get(), 1, &event, nullptr), cl().barrier.name);
+}
+
+void Queue::finish() { context_.check_outcome(cl().finish.unchecked(handle_.get())); }
+
+void Queue::fill(tenon_memory to, std::uint64_t offset, std::uint64_t bytes, tenon_bytes pattern) {
+  enqueue(cl().fill, to_buffer(to), pattern.data, pattern.size, offset, bytes);
+}
+
+void Queue::copy_pitched(const tenon_pitched_copy& copy) {
+  sdk::for_each_box(copy, [&](const tenon_pitched_copy& box) {
+    const auto& [to, from, row_bytes, rows, slices] = box;
+    const Sizes to_origin{to.offset, 0, 0};
+    const Sizes from_origin{from.offset, 0, 0};
+    const Sizes region{row_bytes, rows, slices};
+    if (from.memory == 0) {
+      enqueue(cl().write_rectangle, to_buffer(to.memory), CL_FALSE, to_origin.data(), from_origin.data(), region.data(),
+              to.row_pitch, to.slice_pitch, from.row_pitch, from.slice_pitch, from.host);
+    } else if (to.memory == 0) {
+      enqueue(cl().read_rectangle, to_buffer(from.memory), CL_FALSE, from_origin.data(), to_origin.data(),
+              region.data(), from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch, to.host);
+    } else {
+      enqueue(cl().copy_rectangle, to_buffer(from.memory), to_buffer(to.memory), from_origin.data(), to_origin.data(),
+              region.data(), from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch);
+    }
+  });
+}
+
+void* Queue::map(tenon_memory memory, std::uint64_t offset, std::uint64_t bytes, std::uint32_t access) {
+  const cl_map_flags flags =
+      ((access & TENON_ACCESS_READ) != 0 ? CL_MAP_READ : 0) | ((access & TENON_ACCESS_WRITE) != 0 ? CL_MAP_WRITE : 0);
+  return cl().map(handle_.get(), to_buffer(memory), CL_FALSE, flags, offset, bytes, 0, nullptr, nullptr);
+}
+
+void Queue::unmap(tenon_memory memory, void* host) { enqueue(cl().unmap, to_buffer(memory), host); }
+
+}  // namespace tenon::opencl
