@@ -13,6 +13,19 @@
 
 namespace tenon::sdk {
 
+/// The extensions of OpenCL C that the compiler service offers.
+inline std::vector<std::string> compiler_extensions() {
+  return {"cl_khr_byte_addressable_store",
+          "cl_khr_fp16",
+          "cl_khr_fp64",
+          "cl_khr_int64_base_atomics",
+          "cl_khr_int64_extended_atomics",
+          "cl_khr_global_int32_base_atomics",
+          "cl_khr_global_int32_extended_atomics",
+          "cl_khr_local_int32_base_atomics",
+          "cl_khr_local_int32_extended_atomics"};
+}
+
 /// Cheap to copy, and valid as long as the backend. See tenon_host.
 class Host {
  public:

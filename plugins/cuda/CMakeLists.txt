@@ -1,0 +1,30 @@
+find_path(TENON_CUDA_INCLUDE_DIR cudaTypedefs.h HINTS ${CUDAToolkit_ROOT} ENV CUDA_PATH ENV CUDA_HOME
+  PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES include DOC "The folder that holds cuda.h and nvrtc.h")
+if(EXISTS ${TENON_CUDA_INCLUDE_DIR}/nvrtc.h)
+  file(STRINGS ${TENON_CUDA_INCLUDE_DIR}/nvrtc.h recent_enough REGEX nvrtcSetFlowCallback)
+endif()
+if(NOT recent_enough)
+  message(STATUS "The cuda plugin is left out: the headers of CUDA 12.8 or later were not found (set CUDA_PATH)")
+  return()
+endif()
+find_package(Boost REQUIRED CONFIG)
+
+# What applications include to reach the plugin's own extension.
+add_library(tenon_cuda INTERFACE)
+add_library(Tenon::cuda ALIAS tenon_cuda)
+target_include_directories(tenon_cuda INTERFACE include)
+target_link_libraries(tenon_cuda INTERFACE Tenon::sdk)
+install(DIRECTORY include/ TYPE INCLUDE COMPONENT plugin-cuda)
+
+# Apart from the plugin because it needs no GPU, so it can be tested without one.
+add_library(tenon_nvrtc STATIC debug_info.cpp nvrtc.cpp signatures.cpp)
+set_target_properties(tenon_nvrtc PROPERTIES CXX_VISIBILITY_PRESET hidden)
+target_include_directories(tenon_nvrtc INTERFACE .)
+target_include_directories(tenon_nvrtc SYSTEM PUBLIC ${TENON_CUDA_INCLUDE_DIR})
+target_compile_definitions(tenon_nvrtc PUBLIC BOOST_DLL_USE_STD_FS)
+target_link_libraries(tenon_nvrtc PUBLIC Tenon::sdk Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+
+tenon_add_plugin(cuda MANIFEST cuda.yaml
+  SOURCES compiler.cpp context.cpp device.cpp driver.cpp engine.cpp extension.cpp graph.cpp launch.cpp plugin.cpp
+          primary.cpp queue.cpp)
+target_link_libraries(tenon_plugin_cuda PRIVATE Tenon::cuda tenon_nvrtc)

@@ -1,0 +1,119 @@
+#include "driver.hpp"
+
+#include <array>
+#include <boost/dll/shared_library.hpp>
+
+namespace tenon::cuda {
+namespace {
+
+#ifdef _WIN32
+constexpr const char* library_name = "nvcuda.dll";
+#else
+constexpr const char* library_name = "libcuda.so.1";
+#endif
+
+const boost::dll::shared_library& library() {
+  namespace mode = boost::dll::load_mode;
+  try {
+    // Never unloaded: the primary contexts last until the process ends.
+    static const auto* const loaded =
+        new boost::dll::shared_library(library_name, mode::rtld_now | mode::rtld_local | mode::search_system_folders);
+    return *loaded;
+  } catch (const std::system_error& error) {
+    throw sdk::Error(TENON_UNAVAILABLE,
+                     std::string(library_name) + " was not found; install the NVIDIA driver (" + error.what() + ")");
+  }
+}
+
+std::string installed_version() {
+  int version = 0;
+  library().get<std::remove_pointer_t<PFN_cuDriverGetVersion_v2020>>("cuDriverGetVersion")(&version);
+  return version_text(version);
+}
+
+tenon_code classify(CUresult status) {
+  switch (status) {
+    case CUDA_ERROR_INVALID_VALUE:
+    case CUDA_ERROR_INVALID_HANDLE:
+    case CUDA_ERROR_INVALID_CONTEXT:
+    case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
+      return TENON_INVALID_ARGUMENT;
+    case CUDA_ERROR_OUT_OF_MEMORY:
+      return TENON_OUT_OF_MEMORY;
+    case CUDA_ERROR_NO_DEVICE:
+    case CUDA_ERROR_STUB_LIBRARY:
+    case CUDA_ERROR_DEVICE_UNAVAILABLE:
+    case CUDA_ERROR_NOT_INITIALIZED:
+    case CUDA_ERROR_DEINITIALIZED:
+      return TENON_UNAVAILABLE;
+    case CUDA_ERROR_NOT_SUPPORTED:
+    case CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED:
+      return TENON_UNSUPPORTED;
+    case CUDA_ERROR_INVALID_PTX:
+    case CUDA_ERROR_INVALID_IMAGE:
+    case CUDA_ERROR_INVALID_SOURCE:
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+      return TENON_COMPILATION;
+    // The driver answers every later call in the context with the same status, so all report the first cause.
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_LAUNCH_FAILED:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_NVLINK_UNCORRECTABLE:
+    case CUDA_ERROR_EXTERNAL_DEVICE:
+    case CUDA_ERROR_CONTEXT_IS_DESTROYED:
+      return TENON_DEVICE_LOST;
+    default:
+      return TENON_INTERNAL;
+  }
+}
+
+}  // namespace
+
+std::string version_text(int version) {
+  return std::to_string(version / 1000) + '.' + std::to_string(version % 1000 / 10);
+}
+
+void fail(CUresult status, const char* function) {
+  const char* name = nullptr;
+  const char* text = nullptr;
+  cu().error_name.unchecked(status, &name);
+  cu().error_text.unchecked(status, &text);
+  const std::string cause = name == nullptr || text == nullptr ? "CUDA error " + std::to_string(status)
+                                                               : std::string(text) + " (" + name + ")";
+  const tenon_code code = classify(status);
+  throw sdk::Error(code,
+                   code == TENON_DEVICE_LOST ? "device lost: " + cause : std::string(function) + " failed: " + cause);
+}
+
+void* find_function(const char* name, int version) {
+  constexpr const char* finder = "cuGetProcAddress_v2";
+  if (!library().has(finder)) fail_as_too_old("Tenon", 12000);
+  void* address = nullptr;
+  library().get<std::remove_pointer_t<PFN_cuGetProcAddress_v12000>>(finder)(name, &address, version,
+                                                                            CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
+  return address;
+}
+
+void fail_as_too_old(const char* function, int version) {
+  throw sdk::Error(TENON_UNSUPPORTED, std::string(function) + " needs an NVIDIA driver for CUDA " +
+                                          version_text(version) + " or later, and this one is for CUDA " +
+                                          installed_version());
+}
+
+Allocation::Allocation(CUdeviceptr address) {
+  std::array names{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                   CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void*, names.size()> values{&type, &managed, &ordinal, &start, &bytes};
+  cu().pointer_attributes(static_cast<unsigned>(names.size()), names.data(), values.data(), address);
+}
+
+}  // namespace tenon::cuda

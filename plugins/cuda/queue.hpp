@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "context.hpp"
+
+namespace tenon::cuda {
+
+class Fence final : public sdk::Fence {
+ public:
+  /// Borrows the event.
+  Fence(CUcontext context, CUevent event) : context_(context), event_(event) {}
+  Fence(CUcontext context, EventHandle event) : context_(context), event_(event.get()), owned_(std::move(event)) {}
+
+  bool wait(std::uint64_t timeout_ns) override;
+  [[nodiscard]] std::uint64_t nanoseconds_since(const Fence& earlier) const;
+  [[nodiscard]] tenon_native native() const noexcept { return sdk::to_native(event_); }
+  [[nodiscard]] CUevent get() const noexcept { return event_; }
+
+ private:
+  CUcontext context_;
+  CUevent event_;
+  EventHandle owned_;
+};
+
+class Queue final : public sdk::Queue {
+ public:
+  /// Borrows the stream.
+  Queue(Context& context, CUstream stream, std::uint32_t flags)
+      : primary_(context.primary), context_(context.get()), stream_(stream), timed_((flags & TENON_QUEUE_TIMED) != 0) {}
+  Queue(Context& context, StreamHandle stream, std::uint32_t flags) : Queue(context, stream.get(), flags) {
+    owned_ = std::move(stream);
+  }
+
+  void write(tenon_memory to, std::uint64_t offset, const void* from, std::uint64_t bytes) override;
+  void read(void* to, tenon_memory from, std::uint64_t offset, std::uint64_t bytes) override;
+  void copy(tenon_memory to, std::uint64_t to_offset, tenon_memory from, std::uint64_t from_offset,
+            std::uint64_t bytes) override;
+  void launch(sdk::Kernel& kernel, const tenon_launch& launch) override;
+  std::unique_ptr<sdk::Fence> mark() override;
+  void await(sdk::Fence& fence) override;
+  void finish() override;
+
+  void fill(tenon_memory to, std::uint64_t offset, std::uint64_t bytes, tenon_bytes pattern);
+  void copy_pitched(const tenon_pitched_copy& copy);
+  void copy_peer(tenon_memory to, std::uint64_t to_offset, const Context& from_context, tenon_memory from,
+                 std::uint64_t from_offset, std::uint64_t bytes);
+  [[nodiscard]] tenon_native native() const noexcept { return sdk::to_native(stream_); }
+  [[nodiscard]] CUstream get() const noexcept { return stream_; }
+
+ private:
+  [[nodiscard]] bool drains_within(std::uint64_t timeout_ns) const;
+  /// Null if the driver can copy `host` itself, else pinned memory to pass the copy through.
+  void* stage_for(const void* host);
+  void copy_on_host(void* to, const void* from, std::uint64_t bytes);
+
+  Primary& primary_;
+  CUcontext context_;
+  CUstream stream_;
+  bool timed_;
+  StreamHandle owned_;
+  std::shared_ptr<void> stage_;
+};
+
+/// A fill as one of the driver's own, which repeat 1, 2 or 4 aligned bytes. Nothing if it is not one of those.
+std::optional<CUDA_MEMSET_NODE_PARAMS> to_memset(CUdeviceptr to, std::uint64_t bytes, tenon_bytes pattern);
+
+CUDA_MEMCPY3D to_memcpy(const tenon_pitched_copy& box);
+
+}  // namespace tenon::cuda
