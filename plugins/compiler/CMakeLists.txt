@@ -1,0 +1,51 @@
+find_package(LLVM 19.1 CONFIG REQUIRED HINTS /usr/lib/llvm-19)
+find_package(ZLIB REQUIRED)
+find_library(TENON_CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_library(TENON_LLD_ELF_LIBRARY lldELF HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_library(TENON_LLD_COMMON_LIBRARY lldCommon HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_library(TENON_ZSTD_LIBRARY zstd REQUIRED)
+find_program(TENON_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_file(TENON_LIBCLC nvptx64--nvidiacl.bc PATH_SUFFIXES lib/clc share/clc REQUIRED)
+include(Embed.cmake)
+
+add_executable(tenon-compiler
+  main.cpp compile.cpp
+  common/builtins.cpp common/flatten.cpp common/passes.cpp common/primitives.cpp common/printf.cpp
+  frontend/files.cpp frontend/frontend.cpp frontend/options.cpp frontend/signature.cpp
+  host/aliasing.cpp host/arithmetic.cpp host/barriers.cpp host/block_copies.cpp host/group_loop.cpp host/link.cpp
+  host/pipeline.cpp host/tiling.cpp host/variables.cpp host/work_item.cpp
+  ptx/constant_memory.cpp ptx/entry.cpp ptx/pipeline.cpp
+  vectorizer/access_groups.cpp vectorizer/arithmetic.cpp vectorizer/arrivals.cpp vectorizer/control.cpp
+  vectorizer/memory.cpp vectorizer/per_item.cpp vectorizer/prepare.cpp vectorizer/shapes.cpp vectorizer/strides.cpp
+  vectorizer/values.cpp)
+target_include_directories(tenon-compiler PRIVATE .)
+target_include_directories(tenon-compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(tenon-compiler PRIVATE tenon_protocol ${TENON_LLD_ELF_LIBRARY} ${TENON_LLD_COMMON_LIBRARY}
+                                             ${TENON_CLANG_LIBRARY} LLVM ZLIB::ZLIB ${TENON_ZSTD_LIBRARY})
+# Its time is spent inside LLVM, so optimizing it further would only slow the build.
+target_compile_options(tenon-compiler PRIVATE $<$<CONFIG:Release>:-O1>)
+set_target_properties(tenon-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tenon)
+install(TARGETS tenon-compiler RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR}/tenon COMPONENT compiler)
+
+add_executable(tenon-pack-builtins builtins/pack.cpp)
+target_include_directories(tenon-pack-builtins SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(tenon-pack-builtins PRIVATE LLVM)
+set_target_properties(tenon-pack-builtins PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+set(builtins ${CMAKE_CURRENT_BINARY_DIR}/builtins)
+add_custom_command(
+  OUTPUT ${builtins}.bc
+  COMMAND ${TENON_CLANG} --target=nvptx64-nvidia-nvcl -nogpulib -cl-std=CL1.2 -Xclang -cl-ext=+cl_khr_fp16 -O1
+          -fno-inline -fno-strict-aliasing -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt -Wall -Werror
+          -Wno-bitwise-instead-of-logical -cl-no-stdinc -include opencl-c.h
+          -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/builtins/library.cl
+          -o ${builtins}.bc -MD -MF ${builtins}.d
+  DEPFILE ${builtins}.d
+  DEPENDS builtins/library.cl)
+add_custom_command(
+  OUTPUT ${builtins}.shards
+  COMMAND tenon-pack-builtins ${TENON_LIBCLC} ${builtins}.bc ${builtins}.shards
+  DEPENDS tenon-pack-builtins ${builtins}.bc ${TENON_LIBCLC})
+tenon_embed(tenon-compiler embedded_libraries builtins ${builtins}.shards)
+tenon_embed(tenon-compiler embedded_headers
+  opencl-c-base.h ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h)

@@ -1,0 +1,112 @@
+#include "common/flatten.hpp"
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/ReplaceConstant.h>
+
+#include "common/passes.hpp"
+#include "common/primitives.hpp"
+#include "common/printf.hpp"
+
+namespace tenon::compiler {
+using namespace llvm;
+
+namespace {
+
+/// Leaves only the attributes that are true on every target.
+void make_inlinable(Function& function, bool is_kernel) {
+  function.setCallingConv(CallingConv::C);
+  for (const char* name : {"target-cpu", "target-features", "frame-pointer"}) function.removeFnAttr(name);
+  if (function.isDeclaration()) return;
+  function.setLinkage(is_kernel ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
+  function.setComdat(nullptr);
+  function.removeFnAttr(Attribute::NoInline);
+  function.removeFnAttr(Attribute::OptimizeNone);
+  function.addFnAttr(Attribute::AlwaysInline);
+  for (CallInst* call : collect<CallInst>(function)) {
+    call->setCallingConv(CallingConv::C);
+    call->removeFnAttr(Attribute::NoInline);
+  }
+}
+
+/// LLVM takes a barrier to leave `restrict` memory alone, although other work-items write it there.
+void forget_restrict(Module& module) {
+  for (Function& function : module) {
+    if (function.isIntrinsic()) continue;
+    for (Argument& argument : function.args()) argument.removeAttr(Attribute::NoAlias);
+  }
+}
+
+std::string unsupported_construct(const CallInst& call, tenon_target target) {
+  if (call.isInlineAsm()) return target == TENON_TARGET_PTX ? "" : "inline PTX runs only on CUDA devices";
+  const Function* callee = call.getCalledFunction();
+  if (callee == nullptr) return "calls through a function pointer are not supported";
+  const std::string name = "'" + demangle(callee->getName()) + "'";
+  if (!callee->isDeclaration()) return name + " is recursive, which is not supported";
+  if (callee->isTargetIntrinsic() && target != TENON_TARGET_PTX) return name + " runs only on CUDA devices";
+  if (callee->isIntrinsic() || is_primitive(*callee) || callee->getName() == "printf") return "";
+  return name + " is called, but neither the source nor this device defines it";
+}
+
+std::string find_refusal(Function& kernel, const sdk::Source& source, tenon_target target) {
+  for (const CallInst* call : collect<CallInst>(kernel)) {
+    const std::string construct = unsupported_construct(*call, target);
+    if (construct.empty()) continue;
+    const DILocation* place = call->getDebugLoc();
+    std::string refusal = place == nullptr ? source.name : (place->getFilename() + ":" + Twine(place->getLine())).str();
+    return refusal.append(": error: ").append(construct);
+  }
+  return "";
+}
+
+bool observes_groups(Function& kernel) {
+  const auto is_local = [](const Value* value) {
+    return value->getType()->isPointerTy() && value->getType()->getPointerAddressSpace() == local_space;
+  };
+  return any_of(instructions(kernel), [&](const Instruction& instruction) {
+    if (const auto query = grid_query(instruction)) return reveals_groups(*query);
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    // Inline PTX can read the thread's registers.
+    return (call != nullptr && (call->isInlineAsm() || is_call_to(*call, barrier_name))) ||
+           any_of(instruction.operand_values(), is_local);
+  });
+}
+
+}  // namespace
+
+void flatten(Program& program, const sdk::Source& source, tenon_target target) {
+  Module& module = *program.module;
+  StringSet<> symbols;
+  for (const sdk::Signature& kernel : program.artifact.kernels) symbols.insert(kernel.symbol);
+  for (const char* name : {"nvvm.annotations", "llvm.ident", "opencl.ocl.version"}) {
+    if (NamedMDNode* node = module.getNamedMetadata(name)) node->eraseFromParent();
+  }
+  for (Function& function : module) make_inlinable(function, symbols.contains(function.getName()));
+  for (GlobalVariable& variable : module.globals()) {
+    if (variable.isDeclaration() || variable.hasAppendingLinkage()) continue;
+    variable.setLinkage(GlobalValue::InternalLinkage);
+    variable.setComdat(nullptr);
+  }
+  if (target == TENON_TARGET_HOST || module.getFunction(barrier_name) != nullptr) forget_restrict(module);
+
+  run_passes(module, source.optimization == 0
+                         ? "always-inline,globaldce,function(mem2reg,sccp,simplifycfg,dce)"
+                         : "globaldce,function(sroa,early-cse,simplifycfg),always-inline,globaldce,"
+                           "function(sroa,early-cse,simplifycfg)");
+
+  SmallVector<Constant*> variables(make_pointer_range(module.globals()));
+  convertUsersOfConstantsToInstructions(variables);
+  for (sdk::Signature& kernel : program.artifact.kernels) {
+    Function& function = *module.getFunction(kernel.symbol);
+    function.removeFnAttr(Attribute::AlwaysInline);
+    if (kernel.refusal.empty()) kernel.refusal = find_refusal(function, source, target);
+    if (!observes_groups(function) && kernel.required_local[0] == 0) kernel.flags |= TENON_KERNEL_UNGROUPED;
+    if (!kernel.refusal.empty()) function.setLinkage(GlobalValue::InternalLinkage);
+  }
+  run_passes(module, "globaldce");
+  lower_printf(module, target);
+  if (!source.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO)) StripDebugInfo(module);
+}
+
+}  // namespace tenon::compiler

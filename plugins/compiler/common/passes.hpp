@@ -1,0 +1,46 @@
+// LLVM's own passes and code generators.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace llvm {
+class TargetMachine;
+}
+
+namespace tenon::compiler {
+
+/// Runs a pipeline in the syntax of `opt -passes`, with the cost model of the machine if there is one. "scalarize" is
+/// the scalarizer, with loads and stores.
+void run_passes(llvm::Module& module, const llvm::Twine& pipeline, llvm::TargetMachine* machine = nullptr);
+
+std::unique_ptr<llvm::TargetMachine> make_machine(const std::string& triple, llvm::StringRef processor,
+                                                  llvm::StringRef features, unsigned optimization);
+
+/// An object file, or PTX.
+std::string emit_code(llvm::Module& module, llvm::TargetMachine& machine);
+
+/// Inlines a call that can always be inlined, and erases the callee.
+void absorb(llvm::CallInst& call);
+
+/// A list that stays valid while the function is edited.
+template <class Kind = llvm::Instruction>
+std::vector<Kind*> collect(llvm::Function& function) {
+  std::vector<Kind*> found;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (auto* match = llvm::dyn_cast<Kind>(&instruction)) found.push_back(match);
+  }
+  return found;
+}
+
+inline void replace(llvm::Instruction& old, llvm::Value* with) {
+  old.replaceAllUsesWith(with);
+  old.eraseFromParent();
+}
+
+}  // namespace tenon::compiler

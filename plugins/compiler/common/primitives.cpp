@@ -1,0 +1,79 @@
+#include "common/primitives.hpp"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <tenon/sdk/abi.h>
+
+#include <cstddef>
+#include <utility>
+
+namespace tenon::compiler {
+using namespace llvm;
+
+namespace {
+
+StringRef callee_name(const Value& value) {
+  const auto* call = dyn_cast<CallInst>(&value);
+  return call != nullptr && call->getCalledFunction() != nullptr ? call->getCalledFunction()->getName() : "";
+}
+
+}  // namespace
+
+bool is_call_to(const Value& value, StringRef name) { return callee_name(value) == name; }
+
+std::optional<GridQuery> grid_query(const Value& value) {
+  return StringSwitch<std::optional<GridQuery>>(callee_name(value))
+      .Case("__tenon_global_id", GridQuery::global_id)
+      .Case("__tenon_global_size", GridQuery::global_size)
+      .Case("__tenon_global_offset", GridQuery::global_offset)
+      .Case("__tenon_dimensions", GridQuery::dimensions)
+      .Case("__tenon_local_id", GridQuery::local_id)
+      .Case("__tenon_local_size", GridQuery::local_size)
+      .Case("__tenon_group_id", GridQuery::group_id)
+      .Default(std::nullopt);
+}
+
+void lower_grid_queries(Function& function, function_ref<Value*(IRBuilder<>&, GridQuery, unsigned)> lower) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    const auto query = grid_query(instruction);
+    if (!query) continue;
+    IRBuilder<> builder(&instruction);
+    const auto axis = static_cast<unsigned>(cast<ConstantInt>(instruction.getOperand(0))->getZExtValue());
+    instruction.replaceAllUsesWith(lower(builder, *query, axis));
+    instruction.eraseFromParent();
+  }
+}
+
+Value* load_grid_field(IRBuilder<>& builder, Value* grid, GridQuery query, unsigned axis) {
+  const auto load = [&](std::size_t offset, std::size_t bytes) {
+    Value* field = load_invariant(builder, builder.getIntNTy(bytes * 8), grid, offset + (axis * bytes));
+    return builder.CreateZExt(field, builder.getInt64Ty());
+  };
+  switch (query) {
+    case GridQuery::global_size:
+      return load(offsetof(tenon_grid, global), sizeof(std::uint64_t));
+    case GridQuery::global_offset:
+      return load(offsetof(tenon_grid, offset), sizeof(std::uint64_t));
+    case GridQuery::local_size:
+      return load(offsetof(tenon_grid, local), sizeof(std::uint32_t));
+    case GridQuery::dimensions:
+      return load(offsetof(tenon_grid, dimensions), sizeof(std::uint32_t));
+    default:
+      llvm_unreachable("an id is not a field of the grid");
+  }
+}
+
+LoadInst* load_invariant(IRBuilder<>& builder, Type* type, Value* base, std::uint64_t offset) {
+  LoadInst* load = builder.CreateLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset));
+  load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder.getContext(), {}));
+  return load;
+}
+
+Value* LocalArguments::take(IRBuilder<>& builder, Value* bytes) {
+  constexpr std::uint64_t slack = TENON_LOCAL_ALIGNMENT - 1;
+  Value* padded = builder.CreateAnd(builder.CreateAdd(bytes, builder.getInt64(slack)), ~slack);
+  return std::exchange(next_, builder.CreatePtrAdd(next_, padded));
+}
+
+}  // namespace tenon::compiler

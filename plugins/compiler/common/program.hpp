@@ -1,0 +1,19 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <memory>
+#include <tenon/sdk/artifact.hpp>
+
+namespace tenon::compiler {
+
+/// Both languages compile as nvptx64, and keep its address spaces on every target.
+enum AddressSpace : unsigned { generic_space = 0, global_space = 1, local_space = 3, constant_space = 4 };
+
+/// A source on its way to code.
+struct Program {
+  std::unique_ptr<llvm::Module> module;
+  sdk::Artifact artifact;
+};
+
+}  // namespace tenon::compiler

@@ -1,0 +1,77 @@
+#include "frontend/files.hpp"
+
+#include <llvm/Support/MemoryBuffer.h>
+
+#include "common/embedded.hpp"
+
+namespace tenon::compiler {
+using namespace llvm;
+
+namespace {
+
+bool is_on_disk(StringRef path) { return path.starts_with("/") && !path.starts_with("/<tenon>"); }
+
+/// A file whose content was read earlier, so that Clang and the cache see the same bytes.
+class ReadFile : public vfs::File {
+ public:
+  ReadFile(const vfs::Status& status, StringRef content)
+      : status_(vfs::Status::copyWithNewSize(status, content.size())), content_(content) {}
+
+  ErrorOr<vfs::Status> status() override { return status_; }
+  ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine& name, int64_t, bool, bool) override {
+    return MemoryBuffer::getMemBuffer(content_, name.str());
+  }
+  std::error_code close() override { return {}; }
+
+ private:
+  vfs::Status status_;
+  StringRef content_;
+};
+
+}  // namespace
+
+SourceFiles::SourceFiles(const sdk::Source& source)
+    : ProxyFileSystem(makeIntrusiveRefCnt<vfs::InMemoryFileSystem>()),
+      memory_(static_cast<vfs::InMemoryFileSystem&>(getUnderlyingFS())) {
+  const auto add = [&](const char* folder, StringRef name, StringRef content) {
+    memory_.addFile(Twine(folder) + "/" + name, 0, MemoryBuffer::getMemBuffer(content, name));
+  };
+  for (const EmbeddedFile& file : embedded_headers()) add(builtin_folder, file.name, file.content);
+  for (const auto& [name, content] : source.headers) add(header_folder, name, content);
+  memory_.setCurrentWorkingDirectory(header_folder);
+}
+
+void SourceFiles::read_from_disk(const std::string& path) {
+  if (read_.contains(path)) return;
+  const auto buffer = MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  read_[path] = {path, buffer ? (*buffer)->getBuffer().str() : "", static_cast<bool>(buffer)};
+}
+
+ErrorOr<vfs::Status> SourceFiles::status(const Twine& path) {
+  const std::string name = path.str();
+  if (!is_on_disk(name)) return memory_.status(name);
+  auto found = vfs::getRealFileSystem()->status(name);
+  if (found && !found->isDirectory() && !found->isRegularFile()) return std::make_error_code(std::errc::not_supported);
+  if (!found || found->isRegularFile()) read_from_disk(name);
+  return found;
+}
+
+ErrorOr<std::unique_ptr<vfs::File>> SourceFiles::openFileForRead(const Twine& path) {
+  const std::string name = path.str();
+  if (!is_on_disk(name)) return memory_.openFileForRead(name);
+  const auto found = status(name);
+  if (!found) return found.getError();
+  if (found->isDirectory()) return std::make_error_code(std::errc::is_a_directory);
+  const sdk::Dependency& file = read_.at(name);
+  if (!file.exists) return std::make_error_code(std::errc::permission_denied);
+  return std::make_unique<ReadFile>(*found, file.content);
+}
+
+std::vector<sdk::Dependency> SourceFiles::dependencies() const {
+  std::vector<sdk::Dependency> files;
+  files.reserve(read_.size());
+  for (const auto& [path, file] : read_) files.push_back(file);
+  return files;
+}
+
+}  // namespace tenon::compiler

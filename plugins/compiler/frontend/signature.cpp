@@ -1,0 +1,84 @@
+#include "frontend/signature.hpp"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/Decl.h>
+#include <clang/Basic/SourceManager.h>
+
+namespace tenon::compiler {
+using namespace clang;
+
+namespace {
+
+tenon_scalar scalar_of(const ASTContext& ast, QualType type) {
+  if (type->isVoidType() || type->isIncompleteType()) return TENON_SCALAR_UNKNOWN;
+  if (type->isBooleanType()) return TENON_SCALAR_BOOL;
+  const std::uint64_t bits = ast.getTypeSize(type);
+  if (type->isRealFloatingType()) {
+    if (bits == 16) return type->isBFloat16Type() ? TENON_SCALAR_BF16 : TENON_SCALAR_F16;
+    return bits == 32 ? TENON_SCALAR_F32 : TENON_SCALAR_F64;
+  }
+  if (type->isPointerType()) return TENON_SCALAR_U64;
+  if (!type->isIntegralOrEnumerationType() || bits > 64) return TENON_SCALAR_STRUCT;
+  return TENON_SCALAR_I8 + (2 * llvm::Log2_64(bits / 8)) + (type->isUnsignedIntegerOrEnumerationType() ? 1 : 0);
+}
+
+void describe_element(const ASTContext& ast, QualType type, sdk::Parameter& parameter) {
+  type = ast.getBaseElementType(type);
+  const auto* vector = type->getAs<VectorType>();
+  parameter.scalar = scalar_of(ast, vector != nullptr ? vector->getElementType() : type);
+  if (vector != nullptr) parameter.lanes = vector->getNumElements();
+  if (parameter.scalar == TENON_SCALAR_UNKNOWN) return;
+  parameter.element_size = ast.getTypeSizeInChars(type).getQuantity();
+  parameter.element_alignment = ast.getTypeAlignInChars(type).getQuantity();
+}
+
+sdk::Parameter describe_parameter(const ASTContext& ast, const ParmVarDecl& declaration) {
+  const QualType type = declaration.getType();
+  const QualType element = type->isPointerType() ? type->getPointeeType() : type;
+  sdk::Parameter parameter{.name = declaration.getNameAsString(),
+                           .type_name = element.getUnqualifiedType().getAsString(ast.getPrintingPolicy())};
+  describe_element(ast, element, parameter);
+  if (!type->isPointerType()) return parameter;
+
+  const LangAS space = element.getAddressSpace();
+  const bool read_only = element.isConstQualified() || space == LangAS::opencl_constant;
+  parameter.kind = space == LangAS::opencl_local ? TENON_PARAMETER_LOCAL : TENON_PARAMETER_BUFFER;
+  parameter.flags = read_only ? TENON_PARAMETER_READ_ONLY : 0;
+  parameter.type_name = (read_only ? "const " : "") + parameter.type_name + "*";
+  if (space == LangAS::opencl_local) parameter.type_name.insert(0, "__local ");
+  return parameter;
+}
+
+}  // namespace
+
+sdk::Signature describe_kernel(const FunctionDecl& kernel) {
+  const ASTContext& ast = kernel.getASTContext();
+  sdk::Signature signature;
+  llvm::raw_string_ostream name(signature.name);
+  kernel.getNameForDiagnostic(name, ast.getPrintingPolicy(), /*Qualified=*/true);
+  const auto refuse = [&](SourceLocation location, const llvm::Twine& reason) {
+    const PresumedLoc place = ast.getSourceManager().getPresumedLoc(location);
+    signature.refusal = (place.getFilename() + (":" + llvm::Twine(place.getLine())) + ": error: " + reason).str();
+  };
+
+  for (const ParmVarDecl* parameter : kernel.parameters()) {
+    const QualType type = parameter->getType();
+    if (type->isOpenCLSpecificType()) refuse(parameter->getLocation(), "images and samplers are not supported");
+    const TypeInfoChars layout = ast.getTypeInfoInChars(type.getCanonicalType());
+    signature.append(describe_parameter(ast, *parameter), layout.Width.getQuantity(), layout.Align.getQuantity());
+  }
+  if (signature.argument_bytes > TENON_MAX_ARGUMENT_BYTES) {
+    refuse(kernel.getLocation(), "the parameters take " + llvm::Twine(signature.argument_bytes) +
+                                     " bytes, and the limit is " + llvm::Twine(TENON_MAX_ARGUMENT_BYTES) +
+                                     "; pass large data in a buffer");
+    signature.parameters.clear();
+    signature.argument_bytes = 0;
+  }
+  if (const auto* size = kernel.getAttr<ReqdWorkGroupSizeAttr>()) {
+    signature.required_local = {size->getXDim(), size->getYDim(), size->getZDim()};
+  }
+  return signature;
+}
+
+}  // namespace tenon::compiler

@@ -1,0 +1,178 @@
+// Makes a tile return at each barrier, and go on from there when it is called again. The group's loop calls every tile
+// in turn until all have finished. Coming after the vectorizer, this keeps the shapes of values across barriers, and
+// asks nothing of the control flow around them.
+//
+//   %v = ...                 switch (starting ? start : frame.state)
+//   barrier()          =>    start:  frame.v = ...;  frame.state = 0;  return
+//   use(%v)                  0:      use(frame.v);   frame.state = finished;  return
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/MDBuilder.h>
+
+#include "common/passes.hpp"
+#include "host/lowering.hpp"
+
+namespace tenon::compiler::host {
+using namespace llvm;
+
+namespace {
+
+/// Computing more instructions than this again costs more than a load.
+constexpr int longest_recomputation = 12;
+
+bool is_cheap_to_recompute(const Value* value, int& budget) {
+  const auto* instruction = dyn_cast<Instruction>(value);
+  if (instruction == nullptr) return true;
+  const bool is_pure = instruction->hasMetadata(LLVMContext::MD_invariant_load) ||
+                       isa<CastInst, CmpInst, GetElementPtrInst, InsertElementInst, ShuffleVectorInst>(instruction) ||
+                       (isa<BinaryOperator>(instruction) && !instruction->isIntDivRem());
+  return is_pure && --budget >= 0 && all_of(instruction->operand_values(), [&](const Value* operand) {
+           return is_cheap_to_recompute(operand, budget);
+         });
+}
+
+Value* recompute(Value* value, IRBuilder<>& builder) {
+  const auto* instruction = dyn_cast<Instruction>(value);
+  if (instruction == nullptr) return value;
+  Instruction* copy = instruction->clone();
+  for (Use& operand : copy->operands()) operand = recompute(operand, builder);
+  return builder.Insert(copy);
+}
+
+/// Where a use needs its value.
+Instruction* place_of(const Use& use) {
+  auto* phi = dyn_cast<PHINode>(use.getUser());
+  return phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : cast<Instruction>(use.getUser());
+}
+
+class Splitter {
+ public:
+  explicit Splitter(TileCode& code) : code_(code), function_(*code.function) {
+    MDBuilder builder(function_.getContext());
+    scope_ = MDNode::get(function_.getContext(),
+                         builder.createAnonymousAliasScope(builder.createAnonymousAliasScopeDomain()));
+  }
+
+  void split(ArrayRef<CallInst*> barriers) {
+    for (CallInst* barrier : barriers) {
+      resumes_.push_back(barrier->getParent()->splitBasicBlock(barrier));
+      barrier->eraseFromParent();
+    }
+    for (Instruction* access : collect(function_)) {
+      if (!access->mayReadOrWriteMemory()) continue;
+      access->setMetadata(LLVMContext::MD_noalias,
+                          MDNode::concatenate(access->getMetadata(LLVMContext::MD_noalias), scope_));
+    }
+    code_.state_offset = code_.frame.take(sizeof finished_state, sizeof finished_state);
+    carry_values();
+    connect();
+  }
+
+ private:
+  Value* slot(IRBuilder<>& builder, std::uint64_t offset) const {
+    return builder.CreateInBoundsPtrAdd(function_.getArg(frame_parameter), builder.getInt64(offset));
+  }
+
+  /// The blocks that a barrier leads to without passing `definition` again.
+  [[nodiscard]] SmallPtrSet<BasicBlock*, 32> reached_without(const BasicBlock& definition) const {
+    SmallPtrSet<BasicBlock*, 32> reached;
+    for (SmallVector<BasicBlock*> pending(resumes_); !pending.empty();) {
+      BasicBlock* block = pending.pop_back_val();
+      if (block != &definition && reached.insert(block).second) append_range(pending, successors(block));
+    }
+    return reached;
+  }
+
+  void carry_values() {
+    SmallVector<std::pair<Instruction*, SmallVector<Use*>>> saved;
+    SmallVector<Use*> recomputed;
+    for (BasicBlock& block : function_) {
+      const auto reached = reached_without(block);
+      for (Instruction& value : block) {
+        SmallVector<Use*> uses;
+        for (Use& use : value.uses()) {
+          if (!isa<AllocaInst>(value) && reached.contains(place_of(use)->getParent())) uses.push_back(&use);
+        }
+        if (int budget = longest_recomputation; uses.empty() || is_cheap_to_recompute(&value, budget)) {
+          append_range(recomputed, uses);
+        } else {
+          saved.emplace_back(&value, uses);
+        }
+      }
+    }
+    for (Use* use : recomputed) rewrite(*use, [&](IRBuilder<>& builder) { return recompute(*use, builder); });
+    for (const auto& [value, uses] : saved) save(*value, uses);
+  }
+
+  static void rewrite(Use& use, function_ref<Value*(IRBuilder<>&)> make) {
+    IRBuilder<> builder(place_of(use));
+    Value* value = make(builder);
+    if (auto* phi = dyn_cast<PHINode>(use.getUser())) phi->setIncomingValueForBlock(phi->getIncomingBlock(use), value);
+    use = value;
+  }
+
+  void save(Instruction& value, ArrayRef<Use*> uses) {
+    const DataLayout& layout = function_.getDataLayout();
+    const Align alignment = std::min(layout.getPrefTypeAlign(value.getType()), Align(TENON_LOCAL_ALIGNMENT));
+    const std::uint64_t offset = code_.frame.take(layout.getTypeAllocSize(value.getType()), alignment.value());
+    IRBuilder<> after(value.getParent(), *value.getInsertionPointAfterDef());
+    after.CreateAlignedStore(&value, slot(after, offset), alignment)->setMetadata(LLVMContext::MD_alias_scope, scope_);
+    for (Use* use : uses) {
+      rewrite(*use, [&](IRBuilder<>& builder) {
+        LoadInst* load = builder.CreateAlignedLoad(value.getType(), slot(builder, offset), alignment);
+        load->setMetadata(LLVMContext::MD_alias_scope, scope_);
+        return load;
+      });
+    }
+  }
+
+  void leave_with(Instruction* terminator, std::uint32_t state) {
+    IRBuilder<> builder(terminator);
+    builder.CreateStore(builder.getInt32(state), slot(builder, *code_.state_offset));
+    builder.CreateRetVoid();
+    terminator->eraseFromParent();
+  }
+
+  void connect() {
+    for (ReturnInst* end : collect<ReturnInst>(function_)) leave_with(end, finished_state);
+    LLVMContext& context = function_.getContext();
+    BasicBlock* start = &function_.getEntryBlock();
+    IRBuilder<> builder(BasicBlock::Create(context, "", &function_, start));
+    for (AllocaInst* buffer : collect<AllocaInst>(function_))
+      buffer->moveBefore(*builder.GetInsertBlock(), builder.GetInsertPoint());
+    BasicBlock* resuming = BasicBlock::Create(context, "", &function_);
+    builder.CreateCondBr(function_.getArg(starting_parameter), start, resuming);
+
+    BasicBlock* finished = BasicBlock::Create(context, "", &function_);
+    ReturnInst::Create(context, finished);
+    builder.SetInsertPoint(resuming);
+    SwitchInst* dispatch =
+        builder.CreateSwitch(builder.CreateLoad(builder.getInt32Ty(), slot(builder, *code_.state_offset)), finished);
+    for (const auto& [state, resume] : enumerate(resumes_)) {
+      leave_with(resume->getSinglePredecessor()->getTerminator(), state);
+      dispatch->addCase(builder.getInt32(state), resume);
+    }
+  }
+
+  TileCode& code_;
+  Function& function_;
+  MDNode* scope_;
+  SmallVector<BasicBlock*> resumes_;
+};
+
+}  // namespace
+
+void split_at_barriers(TileCode& code, const Launches& launches) {
+  std::vector<CallInst*> barriers = collect<CallInst>(*code.function);
+  std::erase_if(barriers, [](const CallInst* call) { return !is_call_to(*call, barrier_name); });
+  const auto [x, y, z] = launches.local;
+  const bool fits = launches.linear ? launches.group_size() <= code.tile.width()
+                                    : x <= code.tile.width() && y <= code.tile.rows && z == 1;
+  if (launches.knows_local() && fits) {
+    // One tile is the whole group, and it runs in lockstep.
+    for (CallInst* barrier : barriers) barrier->eraseFromParent();
+  } else if (!barriers.empty()) {
+    Splitter(code).split(barriers);
+  }
+}
+
+}  // namespace tenon::compiler::host

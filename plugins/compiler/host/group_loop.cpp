@@ -1,0 +1,218 @@
+// Builds tenon_host_kernel::run around a tile's code.
+//
+//   for each group from first to end
+//     do  for each tile of the group: tile(...)  while some tile waits at a barrier
+//
+// Scratch memory holds the local variables, then the frames, then the local-memory arguments.
+#include <llvm/IR/Module.h>
+
+#include "common/passes.hpp"
+#include "common/program.hpp"
+#include "host/lowering.hpp"
+
+namespace tenon::compiler::host {
+using namespace llvm;
+
+namespace {
+
+class GroupLoop {
+ public:
+  GroupLoop(const TileCode& code, const Launches& launches, Function& run)
+      : code_(code), launches_(launches), run_(run), builder_(BasicBlock::Create(run.getContext(), "", &run)) {}
+
+  void build() {
+    set(grid_parameter, run_.getArg(0));
+    set(arguments_parameter, run_.getArg(1));
+    for (const auto parameter : {lane_parameter, row_parameter}) set(parameter, number(0));
+    lay_out_scratch();
+
+    Value* rest = run_.getArg(3);
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      groups_[axis] = divide_up(size(GridQuery::global_size, axis), size(GridQuery::local_size, axis));
+      group_[axis] = variable(builder_.CreateURem(rest, groups_[axis]));
+      rest = builder_.CreateUDiv(rest, groups_[axis]);
+    }
+    count(run_.getArg(3), run_.getArg(4), 1, [&](Value*) {
+      run_group();
+      step_group();
+    });
+    builder_.CreateRetVoid();
+    absorb(*call_);
+  }
+
+ private:
+  Value* number(std::uint64_t value) { return builder_.getInt64(value); }
+  Value* size(GridQuery query, unsigned axis) { return grid_size(builder_, run_.getArg(0), launches_, query, axis); }
+  Value* divide_up(Value* value, Value* divisor) {
+    return builder_.CreateAdd(builder_.CreateUDiv(builder_.CreateSub(value, number(1)), divisor), number(1));
+  }
+
+  void set(unsigned parameter, Value* value) {
+    Type* type = code_.function->getArg(parameter)->getType();
+    arguments_[parameter] =
+        type->isPointerTy() ? builder_.CreateAddrSpaceCast(value, type) : builder_.CreateTrunc(value, type);
+  }
+
+  AllocaInst* variable(Value* initial) {
+    AllocaInst* memory =
+        IRBuilder<>(&run_.getEntryBlock(), run_.getEntryBlock().begin()).CreateAlloca(initial->getType());
+    builder_.CreateStore(initial, memory);
+    return memory;
+  }
+  Value* read(AllocaInst* variable) { return builder_.CreateLoad(variable->getAllocatedType(), variable); }
+
+  /// Runs `body` until it returns false.
+  void repeat(function_ref<Value*()> body) {
+    BasicBlock* top = BasicBlock::Create(run_.getContext(), "", &run_);
+    builder_.CreateBr(top);
+    builder_.SetInsertPoint(top);
+    Value* again = body();
+    BasicBlock* after = BasicBlock::Create(run_.getContext(), "", &run_);
+    // The tile is already as wide as it should be.
+    MDNode* no_unrolling = MDNode::get(run_.getContext(), MDString::get(run_.getContext(), "llvm.loop.unroll.disable"));
+    MDNode* loop = MDNode::getDistinct(run_.getContext(), {nullptr, no_unrolling});
+    loop->replaceOperandWith(0, loop);
+    builder_.CreateCondBr(again, top, after)->setMetadata(LLVMContext::MD_loop, loop);
+    builder_.SetInsertPoint(after);
+  }
+
+  /// The range is not empty.
+  void count(Value* begin, Value* end, std::uint64_t step, function_ref<void(Value*)> body) {
+    AllocaInst* counter = variable(begin);
+    repeat([&] {
+      Value* index = read(counter);
+      body(index);
+      Value* next = builder_.CreateNUWAdd(index, number(step));
+      builder_.CreateStore(next, counter);
+      return builder_.CreateICmpULT(next, end);
+    });
+  }
+
+  void lay_out_scratch() {
+    Value* scratch = run_.getArg(2);
+    frames_ = builder_.CreateInBoundsPtrAdd(scratch, number(code_.local_variables.size()));
+    Value* tiles = number(1);
+    if (code_.state_offset) {
+      const std::array<Value*, 3> extent = whole_extent();
+      tiles = builder_.CreateMul(builder_.CreateMul(divide_up(extent[0], number(code_.tile.width())),
+                                                    divide_up(extent[1], number(code_.tile.rows))),
+                                 extent[2]);
+    }
+    set(local_variables_parameter, scratch);
+    set(local_arguments_parameter,
+        builder_.CreateInBoundsPtrAdd(frames_, builder_.CreateMul(tiles, number(code_.frame.size()))));
+  }
+
+  std::array<Value*, 3> whole_extent() {
+    const auto local = [&](unsigned axis) { return size(GridQuery::local_size, axis); };
+    if (!launches_.linear) return {local(0), local(1), local(2)};
+    return {builder_.CreateMul(builder_.CreateMul(local(0), local(1)), local(2)), number(1), number(1)};
+  }
+
+  void step_group() {
+    Value* carry = number(1);
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      Value* next = builder_.CreateAdd(read(group_[axis]), carry);
+      Value* wraps = builder_.CreateICmpEQ(next, groups_[axis]);
+      builder_.CreateStore(builder_.CreateSelect(wraps, number(0), next), group_[axis]);
+      carry = builder_.CreateZExt(wraps, next->getType());
+    }
+  }
+
+  void run_group() {
+    extent_ = whole_extent();
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      Value* start = builder_.CreateNUWMul(read(group_[axis]), size(GridQuery::local_size, axis));
+      if (!launches_.whole_groups && !launches_.linear) {
+        Value* left = builder_.CreateSub(size(GridQuery::global_size, axis), start);
+        extent_[axis] = builder_.CreateBinaryIntrinsic(Intrinsic::umin, extent_[axis], left);
+      }
+      origin_[axis] = builder_.CreateAdd(start, size(GridQuery::global_offset, axis));
+      set(group_id_parameter + axis, read(group_[axis]));
+      set(extent_parameter + axis, extent_[axis]);
+    }
+
+    AllocaInst* starting = variable(builder_.getTrue());
+    repeat([&] {
+      set(starting_parameter, read(starting));
+      builder_.CreateStore(builder_.getFalse(), starting);
+      frame_ = variable(frames_);
+      waiting_ = variable(builder_.getFalse());
+      run_tiles(2);
+      return read(waiting_);
+    });
+  }
+
+  void run_tiles(int axis) {
+    if (axis < 0) {
+      run_tile();
+      return;
+    }
+    const std::array steps{code_.tile.width(), code_.tile.rows, 1U};
+    count(number(0), extent_[axis], steps[axis], [&](Value* id) {
+      set(local_id_parameter + axis, id);
+      set(global_id_parameter + axis, launches_.linear ? origin_[axis] : builder_.CreateAdd(origin_[axis], id));
+      run_tiles(axis - 1);
+    });
+  }
+
+  void run_tile() {
+    Value* frame = read(frame_);
+    set(frame_parameter, frame);
+    call_ = builder_.CreateCall(code_.function, arguments_);
+    if (!code_.state_offset) return;
+    Value* state =
+        builder_.CreateLoad(builder_.getInt32Ty(), builder_.CreateInBoundsPtrAdd(frame, number(*code_.state_offset)));
+    builder_.CreateStore(
+        builder_.CreateOr(read(waiting_), builder_.CreateICmpNE(state, builder_.getInt32(finished_state))), waiting_);
+    builder_.CreateStore(builder_.CreateInBoundsPtrAdd(frame, number(code_.frame.size())), frame_);
+  }
+
+  const TileCode& code_;
+  const Launches& launches_;
+  Function& run_;
+  IRBuilder<> builder_;
+  std::array<Value*, parameter_count> arguments_{};
+  std::array<Value*, 3> groups_{}, extent_{}, origin_{};
+  std::array<AllocaInst*, 3> group_{};
+  Value* frames_ = nullptr;
+  AllocaInst* frame_ = nullptr;
+  AllocaInst* waiting_ = nullptr;
+  CallInst* call_ = nullptr;
+};
+
+Function& declare_run(const Function& tile, Module& module, const std::string& name) {
+  IRBuilder<> types(module.getContext());
+  Type* pointer = types.getPtrTy();
+  Function& run = *Function::Create(
+      FunctionType::get(types.getVoidTy(), {pointer, pointer, pointer, types.getInt64Ty(), types.getInt64Ty()}, false),
+      GlobalValue::InternalLinkage, name, module);
+  const AttributeList& theirs = tile.getAttributes();
+  run.setAttributes(
+      AttributeList::get(module.getContext(), theirs.getFnAttrs(), {},
+                         {theirs.getParamAttrs(grid_parameter), theirs.getParamAttrs(arguments_parameter)}));
+  run.addParamAttr(2, Attribute::getWithAlignment(module.getContext(), Align(TENON_LOCAL_ALIGNMENT)));
+  run.setUWTableKind(UWTableKind::Default);
+  return run;
+}
+
+}  // namespace
+
+void export_group_loop(const TileCode& code, const Launches& launches) {
+  Module& module = *code.function->getParent();
+  Function& run = declare_run(*code.function, module, launches.kernel.symbol);
+  GroupLoop(code, launches, run).build();
+
+  IRBuilder<> make(module.getContext());
+  const std::uint64_t frame = code.frame.size();
+  // A linear group touches no more tiles than its rows would.
+  Constant* description = ConstantStruct::getAnon(
+      {make.getInt32(sizeof(tenon_host_kernel)), make.getInt32(code.cost), &run, make.getInt32(code.tile.width()),
+       make.getInt32(code.tile.rows), make.getInt64(code.local_variables.size() + (code.state_offset ? 0 : frame)),
+       make.getInt64(code.state_offset ? frame : 0), make.getInt64(code.local_variables.size()),
+       make.getInt64(frame / code.tile.items())});
+  module.insertGlobalVariable(new GlobalVariable(description->getType(), true, GlobalValue::ExternalLinkage,
+                                                 description, TENON_HOST_KERNEL_SYMBOL));
+}
+
+}  // namespace tenon::compiler::host

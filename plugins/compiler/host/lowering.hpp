@@ -1,0 +1,46 @@
+// The passes between a flattened kernel and host code. Each is described where it is defined, and pipeline.cpp gives
+// their order.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include <string>
+
+#include "host/work_item.hpp"
+
+namespace llvm {
+class TargetMachine;
+}
+
+namespace tenon::compiler::host {
+
+void fix_arithmetic(llvm::Function& kernel, bool has_fused_multiply_add);
+void mark_disjoint_memory(llvm::Function& kernel, bool buffers_are_disjoint);
+/// Whether the kernel can reach memory other than through its parameters and variables.
+bool uses_foreign_pointers(llvm::Function& kernel);
+void expand_block_copies(llvm::Function& item);
+
+Tile choose_tile(llvm::Function& item, const Launches& launches, llvm::TargetMachine& machine);
+
+Layout place_local_variables(llvm::Function& item);
+Layout place_private_variables(llvm::Function& item, const Tile& tile);
+
+/// What the loop over a work-group needs to know.
+struct TileCode {
+  llvm::Function* function = nullptr;
+  Tile tile;
+  Layout local_variables;
+  Layout frame;
+  /// Where the frame tells at which barrier the tile waits. Without one, each tile runs to its end.
+  std::optional<std::uint64_t> state_offset;
+  std::uint32_t cost = 0;
+};
+
+inline constexpr std::uint32_t finished_state = ~0U;
+
+void split_at_barriers(TileCode& code, const Launches& launches);
+void export_group_loop(const TileCode& code, const Launches& launches);
+
+std::string link_shared_object(const std::string& object, bool needs_libraries);
+
+}  // namespace tenon::compiler::host

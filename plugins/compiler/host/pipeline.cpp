@@ -1,0 +1,131 @@
+// From a flattened kernel to a shared object: `generate` lists the steps.
+#include "host/pipeline.hpp"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/CodeGen/TargetLowering.h>
+#include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/SubtargetFeature.h>
+
+#include <cstdlib>
+
+#include "common/passes.hpp"
+#include "host/lowering.hpp"
+#include "vectorizer/vectorizer.hpp"
+
+namespace tenon::compiler::host {
+using namespace llvm;
+
+namespace {
+
+// Nothing here copies control flow or widens integers: either would cost the vectorizer its uniform branches or lanes.
+constexpr const char* work_item_passes =
+    "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,"
+    "loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,loop(loop-deletion,loop-unroll-full),"
+    "sroa,gvn,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+
+constexpr const char* tile_passes =
+    "function(instsimplify,adce,early-cse,simplifycfg,jump-threading,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+
+constexpr const char* group_passes =
+    "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
+    "loop(indvars,loop-deletion,loop-unroll-full),sroa,instcombine<no-verify-fixpoint>,simplifycfg,gvn,"
+    "loop-mssa(licm),dse,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+
+std::unique_ptr<TargetMachine> make_host_machine(const std::string& architecture, unsigned optimization) {
+  const std::string triple = sys::getProcessTriple();
+  if (architecture != "native") {
+    if (!make_machine(triple, "", "", 0)->getMCSubtargetInfo()->isCPUStringValid(architecture)) {
+      throw sdk::Error(TENON_CONFIGURATION, "'" + architecture + "' is not a processor that LLVM knows for " + triple);
+    }
+    return make_machine(triple, architecture, "", optimization);
+  }
+  SubtargetFeatures features;
+  for (const auto& feature : sys::getHostCPUFeatures()) features.AddFeature(feature.first(), feature.second);
+  return make_machine(triple, sys::getHostCPUName(), features.getString(), optimization);
+}
+
+bool has_fused_multiply_add(const TargetMachine& machine, const Function& function) {
+  return machine.getSubtargetImpl(function)->getTargetLowering()->isOperationLegal(ISD::FMA, MVT::f32);
+}
+
+Function& isolate(Module& module, const std::string& symbol, const TargetMachine& machine) {
+  module.setTargetTriple(machine.getTargetTriple().str());
+  module.setDataLayout(machine.createDataLayout());
+  for (Function& other : module) {
+    if (!other.isDeclaration() && other.getName() != symbol) other.setLinkage(GlobalValue::InternalLinkage);
+  }
+  run_passes(module, "globaldce");
+  return *module.getFunction(symbol);
+}
+
+std::uint32_t cost_of(Function& item) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
+  FindFunctionBackedges(item, back_edges);
+  return back_edges.empty() ? item.getInstructionCount() : 0;
+}
+
+bool has_undefined_symbols(const std::string& object) {
+  const auto file = cantFail(object::ObjectFile::createObjectFile({object, "kernel"}));
+  return any_of(file->symbols(), [](const object::SymbolRef& symbol) {
+    return (cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) != 0;
+  });
+}
+
+/// A tile of one where the work-item cannot be vectorized, with the reason in the log.
+Tile prepare_tile(Function& item, const Launches& launches, TargetMachine& machine, std::string& log) {
+  prepare_for_vectorizer(item, machine);
+  const std::string obstacle = vectorizer_obstacle(item, seeds_of(item, launches, true));
+  if (obstacle.empty()) return choose_tile(item, launches, machine);
+  log += launches.kernel.name + ": note: runs slowly, unvectorized, because of" + obstacle + "\n";
+  return {};
+}
+
+}  // namespace
+
+std::string generate(Program& program, const sdk::Signature& signature, const sdk::Source& source,
+                     const sdk::Target& target) {
+  Module& module = *program.module;
+  const bool optimizes = source.optimization > 0;
+  const auto machine = make_host_machine(target.architecture, source.optimization);
+  const auto optimize = [&](const char* passes) {
+    if (optimizes) run_passes(module, passes, machine.get());
+    if (getenv("DUMP")) module.print(errs(), nullptr);
+  };
+  const Launches launches(signature, target);
+
+  Function& kernel = isolate(module, signature.symbol, *machine);
+  const bool small_objects = target.has(TENON_VARIANT_SMALL) && !uses_foreign_pointers(kernel);
+  fix_arithmetic(kernel, has_fused_multiply_add(*machine, kernel));
+  mark_disjoint_memory(kernel, target.has(TENON_VARIANT_DISJOINT));
+
+  TileCode code{.function = &make_work_item(kernel, launches)};
+  optimize(work_item_passes);
+  expand_block_copies(*code.function);
+  code.cost = cost_of(*code.function);
+  if (optimizes && !target.has(TENON_VARIANT_SCALAR)) {
+    code.tile = prepare_tile(*code.function, launches, *machine, program.artifact.log);
+  }
+
+  code.local_variables = place_local_variables(*code.function);
+  code.frame = place_private_variables(*code.function, code.tile);
+  skip_padding(*code.function, launches, code.tile);
+  if (getenv("DUMP"))
+    errs() << "TILE " << code.tile.lanes << "x" << code.tile.columns << "x" << code.tile.rows << "\n" << *code.function;
+  if (code.tile.items() > 1) {
+    code.function = &vectorize(*code.function, seeds_of(*code.function, launches, code.tile.rows > 1),
+                               {code.tile, small_objects, launches.knows_local()});
+    optimize(tile_passes);
+  }
+  split_at_barriers(code, launches);
+  export_group_loop(code, launches);
+  optimize(group_passes);
+
+  const std::string object = emit_code(module, *machine);
+  return link_shared_object(object, has_undefined_symbols(object));
+}
+
+}  // namespace tenon::compiler::host

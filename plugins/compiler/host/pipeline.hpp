@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <tenon/sdk/source.hpp>
+
+#include "common/program.hpp"
+
+namespace tenon::compiler::host {
+
+/// A shared object that exports one kernel of a flattened program as a tenon_host_kernel.
+std::string generate(Program& program, const sdk::Signature& kernel, const sdk::Source& source,
+                     const sdk::Target& target);
+
+}  // namespace tenon::compiler::host

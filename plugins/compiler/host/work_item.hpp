@@ -1,0 +1,73 @@
+// The function that runs one work-item, and after vectorizing one tile of them.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include <array>
+#include <cstdint>
+#include <tenon/sdk/artifact.hpp>
+#include <tenon/sdk/source.hpp>
+
+#include "common/primitives.hpp"
+#include "vectorizer/tile.hpp"
+
+namespace tenon::compiler::host {
+
+/// Its parameters. Those with an axis stand three times.
+enum Parameter : unsigned {
+  arguments_parameter,
+  grid_parameter,
+  local_variables_parameter,
+  local_arguments_parameter,
+  frame_parameter,     ///< The tile's private memory.
+  starting_parameter,  ///< False where the tile goes on from a barrier.
+  lane_parameter,      ///< The place in the tile.
+  row_parameter,
+  extent_parameter,  ///< The work-items that this group has.
+  group_id_parameter = extent_parameter + 3,
+  local_id_parameter = group_id_parameter + 3,
+  global_id_parameter = local_id_parameter + 3,
+  parameter_count = global_id_parameter + 3
+};
+
+/// What is known of the launches that the code will serve.
+struct Launches {
+  Launches(const sdk::Signature& signature, const sdk::Target& requested);
+
+  [[nodiscard]] bool knows_local() const { return local[0] != 0; }
+  [[nodiscard]] std::uint32_t group_size() const { return local[0] * local[1] * local[2]; }
+
+  const sdk::Signature& kernel;
+  const sdk::Target& target;
+  std::array<std::uint32_t, 3> local;  ///< Zeros where unknown.
+  bool whole_groups;
+  /// The group is one long row: the x local id counts all its work-items, and the global ids are its first's.
+  bool linear = false;
+};
+
+/// Hands out constant offsets in one block of memory.
+class Layout {
+ public:
+  std::uint64_t take(std::uint64_t bytes, std::uint64_t alignment) {
+    size_ = sdk::round_up(size_, alignment) + bytes;
+    return size_ - bytes;
+  }
+  [[nodiscard]] std::uint64_t size() const { return sdk::round_up(size_, TENON_LOCAL_ALIGNMENT); }
+
+ private:
+  std::uint64_t size_ = 0;
+};
+
+/// Wraps and erases the kernel.
+llvm::Function& make_work_item(llvm::Function& kernel, const Launches& launches);
+
+Seeds seeds_of(const llvm::Function& item, const Launches& launches, bool with_rows);
+
+/// Makes the lanes of a tile that lie past the group's end do nothing, if there can be any.
+void skip_padding(llvm::Function& item, const Launches& launches, const Tile& tile);
+
+/// A field of the grid, as a constant where it is known.
+llvm::Value* grid_size(llvm::IRBuilder<>& builder, llvm::Value* grid, const Launches& launches, GridQuery query,
+                       unsigned axis);
+
+}  // namespace tenon::compiler::host

@@ -1,0 +1,145 @@
+// Reduces a work-item's code to what the vectorizer handles: scalars, two-way branches and natural loops.
+//
+//   %w = bitcast <2 x i16> %v to i32   =>   %w = zext(%v.0) | zext(%v.1) << 16
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "common/passes.hpp"
+#include "vectorizer/shapes.hpp"
+#include "vectorizer/vectorizer.hpp"
+
+namespace tenon::compiler {
+using namespace llvm;
+
+namespace {
+
+Value* pack(IRBuilder<>& builder, Value* value) {
+  IntegerType* whole = builder.getIntNTy(value->getType()->getPrimitiveSizeInBits());
+  const auto* vector = dyn_cast<FixedVectorType>(value->getType());
+  if (vector == nullptr) return builder.CreateBitCast(value, whole);
+  Value* packed = ConstantInt::get(whole, 0);
+  for (std::uint64_t index = 0; index < vector->getNumElements(); ++index) {
+    Value* element = builder.CreateZExt(pack(builder, builder.CreateExtractElement(value, index)), whole);
+    packed = builder.CreateOr(packed, builder.CreateShl(element, index * vector->getScalarSizeInBits()));
+  }
+  return packed;
+}
+
+Value* unpack(IRBuilder<>& builder, Value* packed, Type* type) {
+  const auto* vector = dyn_cast<FixedVectorType>(type);
+  if (vector == nullptr) {
+    return builder.CreateBitCast(builder.CreateTrunc(packed, builder.getIntNTy(type->getPrimitiveSizeInBits())), type);
+  }
+  Value* value = PoisonValue::get(type);
+  for (std::uint64_t index = 0; index < vector->getNumElements(); ++index) {
+    Value* shifted = builder.CreateLShr(packed, index * vector->getScalarSizeInBits());
+    value = builder.CreateInsertElement(value, unpack(builder, shifted, vector->getElementType()), index);
+  }
+  return value;
+}
+
+/// LLVM's scalarizer leaves these, and an unused element must not poison its neighbours.
+void expand_vector_bitcast(BitCastInst& cast) {
+  if (!cast.getSrcTy()->isVectorTy() && !cast.getDestTy()->isVectorTy()) return;
+  IRBuilder<> builder(&cast);
+  replace(cast, unpack(builder, pack(builder, builder.CreateFreeze(cast.getOperand(0))), cast.getDestTy()));
+}
+
+/// Leaves only uses of the old value.
+void expand_exchange_result(ExtractValueInst& field) {
+  auto* exchange = dyn_cast<AtomicCmpXchgInst>(field.getAggregateOperand());
+  if (exchange == nullptr || field.getIndices()[0] == 0) return;
+  IRBuilder<> builder(&field);
+  replace(field, builder.CreateICmpEQ(builder.CreateExtractValue(exchange, 0), exchange->getCompareOperand()));
+}
+
+void expand_overflow_result(ExtractValueInst& field) {
+  const auto* operation = dyn_cast<WithOverflowInst>(field.getAggregateOperand());
+  if (operation == nullptr) return;
+  IRBuilder<> builder(&field);
+  Value* result = builder.CreateBinOp(operation->getBinaryOp(), operation->getLHS(), operation->getRHS());
+  if (field.getIndices()[0] == 1) {
+    Type* twice = result->getType()->getExtendedType();
+    const auto widen = [&](Value* value) { return builder.CreateIntCast(value, twice, operation->isSigned()); };
+    Value* exact =
+        builder.CreateBinOp(operation->getBinaryOp(), widen(operation->getLHS()), widen(operation->getRHS()));
+    result = builder.CreateICmpNE(exact, widen(result));
+  }
+  replace(field, result);
+}
+
+bool has_vector_form(const Instruction& instruction) {
+  const auto is_scalar = [](const Value* value) { return VectorType::isValidElementType(value->getType()); };
+  if (const auto* field = dyn_cast<ExtractValueInst>(&instruction)) return isa<AtomicCmpXchgInst>(field->getOperand(0));
+  if (!all_of(instruction.operand_values(), is_scalar)) return false;
+  if (isa<LoadInst, StoreInst>(instruction)) {
+    const Type* type = getLoadStoreType(const_cast<Instruction*>(&instruction));
+    const std::uint64_t bits = instruction.getDataLayout().getTypeSizeInBits(const_cast<Type*>(type));
+    return !instruction.isAtomic() && bits >= 8 && isPowerOf2_64(bits) && !type->isVectorTy() &&
+           !type->isAggregateType();
+  }
+  if (!is_scalar(&instruction) && !instruction.getType()->isVoidTy() && !isa<AtomicCmpXchgInst>(instruction))
+    return false;
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return call == nullptr || runs_per_item(*call) || isTriviallyVectorizable(call->getIntrinsicID());
+}
+
+/// Memory holds an i24 in three bytes, but a vector of them is packed differently.
+void split_odd_access(Instruction& access) {
+  Type* type = getLoadStoreType(&access);
+  if (!type->isIntegerTy() || type->getIntegerBitWidth() % 8 != 0) return;
+  const unsigned bits = type->getIntegerBitWidth();
+  if (bits <= 64 && isPowerOf2_32(bits)) return;
+  const unsigned unit = std::min(32U, 1U << countr_zero(bits));
+  IRBuilder<> builder(&access);
+  auto* pieces = FixedVectorType::get(builder.getIntNTy(unit), bits / unit);
+  Value* pointer = getLoadStorePointerOperand(&access);
+  const Align alignment = getLoadStoreAlignment(&access);
+  if (isa<LoadInst>(access)) {
+    replace(access, builder.CreateBitCast(builder.CreateAlignedLoad(pieces, pointer, alignment), type));
+  } else {
+    builder.CreateAlignedStore(builder.CreateBitCast(access.getOperand(0), pieces), pointer, alignment);
+    access.eraseFromParent();
+  }
+}
+
+}  // namespace
+
+void prepare_for_vectorizer(Function& function, TargetMachine& machine) {
+  Module& module = *function.getParent();
+  for (Instruction* instruction : collect(function)) {
+    instruction->dropDbgRecords();
+    const auto* intrinsic = dyn_cast<IntrinsicInst>(instruction);
+    if (intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic() && intrinsic->use_empty()) {
+      instruction->eraseFromParent();
+    } else if (isa<LoadInst, StoreInst>(instruction)) {
+      split_odd_access(*instruction);
+    }
+  }
+  run_passes(module, "function(scalarize)", &machine);
+  for (BitCastInst* cast : collect<BitCastInst>(function)) expand_vector_bitcast(*cast);
+  run_passes(module, "function(scalarize,instcombine<no-verify-fixpoint>,early-cse,adce)", &machine);
+  for (ExtractValueInst* field : collect<ExtractValueInst>(function)) {
+    isa<AtomicCmpXchgInst>(field->getAggregateOperand()) ? expand_exchange_result(*field)
+                                                         : expand_overflow_result(*field);
+  }
+  removeUnreachableBlocks(function);
+  run_passes(module, "function(dce,lower-switch,fix-irreducible,loop-simplify,lcssa)", &machine);
+}
+
+std::string vectorizer_obstacle(Function& function, const Seeds& seeds) {
+  const Shapes shapes(function, seeds, 2);
+  for (const Instruction& instruction : instructions(function)) {
+    const bool is_cloned = shapes.of(&instruction).is_scalar() || isa<FenceInst>(instruction);
+    if (is_cloned || instruction.isTerminator() || has_vector_form(instruction)) continue;
+    std::string text;
+    raw_string_ostream(text) << instruction;
+    return text;
+  }
+  return "";
+}
+
+}  // namespace tenon::compiler

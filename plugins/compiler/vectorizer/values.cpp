@@ -1,0 +1,82 @@
+#include "vectorizer/values.hpp"
+
+namespace tenon::compiler {
+using namespace llvm;
+
+Piece Values::piece(Value* value, unsigned part) const {
+  const auto found = pieces_.find(value);
+  return found != pieces_.end() ? found->second[part] : Piece{.first = value};
+}
+
+Value* Values::vector(Value* value, unsigned part) {
+  const Piece share = piece(value, part);
+  if (share.vector != nullptr) return share.vector;
+  const auto stride = static_cast<std::uint64_t>(shapes.of(value).stride);
+  if (stride == 0) return splat(share.first);
+
+  const bool is_pointer = value->getType()->isPointerTy();
+  Type* step_type = is_pointer ? builder.getInt64Ty() : value->getType();
+  SmallVector<Constant*> steps;
+  for (unsigned lane = 0; lane < tile.lanes; ++lane) steps.push_back(ConstantInt::get(step_type, lane * stride));
+  return is_pointer ? builder.CreatePtrAdd(share.first, ConstantVector::get(steps))
+                    : builder.CreateAdd(splat(share.first), ConstantVector::get(steps));
+}
+
+Pieces Values::widen_to(const Shape& shape, Value* value) {
+  return build(shape, [&](unsigned part) {
+    const Piece own = piece(value, part);
+    const auto or_true = [&](Value* guard) { return guard != nullptr ? guard : builder.getTrue(); };
+    return Piece{.first = shape.kind != Shape::varying ? own.first : nullptr,
+                 .guard = shape.guarded ? or_true(own.guard) : nullptr,
+                 .wrap_guard = shape.may_wrap ? or_true(own.wrap_guard) : nullptr,
+                 .vector = shape.is_exact() ? nullptr : vector(value, part)};
+  });
+}
+
+unsigned Values::owner(const Shape& shape, unsigned part) const {
+  const unsigned column = part % tile.columns;
+  return (shape.by_row ? part - column : 0) + (shape.kind != Shape::uniform ? column : 0);
+}
+
+Pieces Values::build(const Shape& shape, function_ref<Piece(unsigned)> make) const {
+  Pieces pieces(tile.parts());
+  for (unsigned part = 0; part < tile.parts(); ++part) {
+    pieces[part] = owner(shape, part) == part ? make(part) : pieces[owner(shape, part)];
+  }
+  return pieces;
+}
+
+Value* Values::lanes_needing(const Shape& shape, unsigned part, const Mask& mask) {
+  Value* lanes = nullptr;
+  for (unsigned other = 0; other < mask.size(); ++other) {
+    if (owner(shape, other) == part) lanes = lanes == nullptr ? mask[other] : builder.CreateOr(lanes, mask[other]);
+  }
+  return lanes;
+}
+
+Value* Values::any(Value* lanes) {
+  if (lanes == nullptr) return builder.getTrue();
+  return builder.CreateOrReduce(lanes);
+}
+
+Value* Values::any(const Mask& mask) { return any(mask.empty() ? nullptr : builder.CreateOr(mask)); }
+
+Value* Values::all(const Mask& mask) {
+  return mask.empty() ? builder.getTrue() : static_cast<Value*>(builder.CreateAndReduce(builder.CreateAnd(mask)));
+}
+
+FixedVectorType* Values::vector_type(Type* element) const { return FixedVectorType::get(element, tile.lanes); }
+
+Value* Values::or_all(Value* lanes) const {
+  return lanes != nullptr ? lanes : Constant::getAllOnesValue(vector_type(builder.getInt1Ty()));
+}
+
+Value* Values::splat(Value* scalar) { return builder.CreateVectorSplat(tile.lanes, scalar); }
+
+Value* Values::advance(Value* scalar, std::int64_t by) {
+  if (by == 0) return scalar;
+  if (scalar->getType()->isPointerTy()) return builder.CreatePtrAdd(scalar, builder.getInt64(by));
+  return builder.CreateAdd(scalar, ConstantInt::getSigned(scalar->getType(), by));
+}
+
+}  // namespace tenon::compiler

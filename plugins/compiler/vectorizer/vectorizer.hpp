@@ -1,0 +1,31 @@
+// Turns the code of one work-item into the code of a tile of them.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include <string>
+
+#include "vectorizer/tile.hpp"
+
+namespace llvm {
+class TargetMachine;
+}
+
+namespace tenon::compiler {
+
+/// Leaves only scalars and the control flow that Shapes needs, as far as it can.
+void prepare_for_vectorizer(llvm::Function& function, llvm::TargetMachine& machine);
+
+/// What keeps a prepared function from being vectorized, or nothing.
+std::string vectorizer_obstacle(llvm::Function& function, const Seeds& seeds);
+
+struct VectorizerOptions {
+  Tile tile;
+  bool small_objects = false;    ///< Every object that the function can reach is under 2 GiB.
+  bool unmasked_copies = false;  ///< Spend code on copies of masked regions for when all lanes are active.
+};
+
+/// Replaces a prepared function, which has no alloca, by one with the same parameters.
+llvm::Function& vectorize(llvm::Function& function, const Seeds& seeds, const VectorizerOptions& options);
+
+}  // namespace tenon::compiler
