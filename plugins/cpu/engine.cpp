@@ -1,0 +1,132 @@
+#include "engine.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+#include <tenon/sdk/grid.hpp>
+
+namespace tenon::cpu {
+namespace {
+
+/// Instructions, summed over work-items, that take about as long as waking a thread.
+constexpr std::uint64_t brief_instructions = 200'000;
+
+/// Each thread's memory for the group that it runs. It grows to the largest need, and goes with the thread.
+void* scratch(std::uint64_t bytes) {
+  thread_local std::vector<Command::Block> blocks;
+  if (const std::size_t count = bytes / sizeof(Command::Block); blocks.size() < count) {
+    blocks = {};
+    blocks.resize(count);
+  }
+  return blocks.data();
+}
+
+void run_groups(const sdk::HostKernel& code, const LaunchView& launch, std::uint64_t first, std::uint64_t end) {
+  code.run(launch.grid, launch.arguments, scratch(code.scratch_bytes(launch.grid, launch.local_bytes)), first, end);
+}
+
+std::uint64_t item_count(const tenon_grid& grid) { return grid.global[0] * grid.global[1] * grid.global[2]; }
+
+}  // namespace
+
+Program::Program(const Device& device, const sdk::Source& source, tenon_stop stop)
+    : compiler_{device.host, device.settings, {}} {
+  if (!source.entries.empty()) expected_kernel_ = source.entries.front();
+  sdk::Artifact artifact = compiler_.host.compile(source, compiler_.general_target(expected_kernel_), stop);
+  kernels = std::move(artifact.kernels);
+  log = std::move(artifact.log);
+  if (kernels.size() == 1) expected_kernel_ = kernels.front().name;
+  expected_code_ = std::move(artifact.code);
+  compiler_.intermediate = {.language = TENON_LANGUAGE_INTERMEDIATE,
+                            .text = std::move(artifact.intermediate),
+                            .name = source.name,
+                            .optimization = source.optimization,
+                            .flags = source.flags};
+}
+
+std::unique_ptr<sdk::Kernel> Program::create_kernel(std::size_t index, tenon_stop stop) {
+  const sdk::Signature& signature = kernels.at(index);
+  return std::make_unique<Kernel>(compiler_, signature, signature.name == expected_kernel_ ? expected_code_ : "", stop);
+}
+
+Kernel::Kernel(const Compiler& compiler, const sdk::Signature& signature, const std::string& code, tenon_stop stop)
+    : signature_(signature), threads_(compiler.settings.threads), variants_(compiler, signature, code, stop) {
+  const tenon_host_kernel& general = variants_.general().abi();
+  info.max_group_size = max_group_size;
+  info.group_multiple = general.tile[0];
+  info.local_bytes = general.local_bytes;
+  info.private_bytes = general.private_bytes;
+  info.max_launch_local_bytes = max_local_bytes - std::min(general.local_bytes, max_local_bytes);
+}
+
+void Kernel::choose_local(tenon_grid& grid) const {
+  // Enough groups for every thread, yet none narrower than the widest tile.
+  const std::uint64_t share = std::bit_floor(item_count(grid) / (4ULL * threads_));
+  const auto items =
+      static_cast<std::uint32_t>(std::clamp<std::uint64_t>(share, 64, signature_.ungrouped() ? 1024 : 256));
+  // Several rows in a group let a tile share loads between them.
+  const std::uint32_t width = grid.global[1] >= 4 ? std::max(items / 4, 64U) : items;
+  sdk::choose_local(grid, items, {width, items, items}, signature_.ungrouped());
+}
+
+std::uint32_t Kernel::promises(const tenon_launch& launch, const tenon_grid& grid) const {
+  std::uint32_t broken = TENON_VARIANT_SCALAR;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (grid.offset[axis] != 0) broken |= TENON_VARIANT_NO_OFFSET;
+    if (grid.global[axis] % grid.local[axis] != 0) broken |= TENON_VARIANT_WHOLE_GROUPS;
+    if (std::max(grid.offset[axis], grid.offset[axis] + grid.global[axis]) >= TENON_SMALL_LIMIT)
+      broken |= TENON_VARIANT_SMALL;
+  }
+  const auto address = [&](std::size_t index) {
+    tenon_memory memory = 0;
+    std::memcpy(&memory, static_cast<const char*>(launch.arguments) + signature_.parameters[index].offset,
+                sizeof memory);
+    return memory;
+  };
+  const std::span bytes(launch.buffer_bytes, signature_.parameters.size());
+  for (std::size_t one = 0; one < bytes.size(); ++one) {
+    if (bytes[one] >= TENON_SMALL_LIMIT) broken |= TENON_VARIANT_SMALL;
+    for (std::size_t other = 0; other < one && bytes[one] != 0; ++other) {
+      if (bytes[other] != 0 && address(one) < address(other) + bytes[other] &&
+          address(other) < address(one) + bytes[one]) {
+        broken |= TENON_VARIANT_DISJOINT;
+      }
+    }
+  }
+  return (TENON_VARIANT_SMALL | TENON_VARIANT_DISJOINT | TENON_VARIANT_WHOLE_GROUPS | TENON_VARIANT_NO_OFFSET) &
+         ~broken;
+}
+
+LaunchView Kernel::prepare(const tenon_launch& launch) {
+  LaunchView view{.grid = launch.grid, .arguments = launch.arguments, .local_bytes = launch.local_bytes};
+  if (view.grid.local[0] == 0 || signature_.ungrouped()) choose_local(view.grid);
+  view.promises = promises(launch, view.grid);
+  if (const auto bytes = variants_.general().scratch_bytes(view.grid, view.local_bytes); bytes > max_scratch_bytes) {
+    throw sdk::Error(TENON_OUT_OF_MEMORY, name() + ": a work-group needs " + std::to_string(bytes >> 20) +
+                                              " MiB of private and local memory, and the limit is " +
+                                              std::to_string(max_scratch_bytes >> 20) +
+                                              " MiB; use smaller arrays or a smaller local size");
+  }
+  variants_.expect(view, launch.stop);
+  return view;
+}
+
+bool Kernel::is_brief(const LaunchView& launch) const {
+  const std::uint32_t cost = variants_.general().abi().cost;
+  return cost != 0 && item_count(launch.grid) <= brief_instructions / cost;
+}
+
+void Kernel::run_brief(const LaunchView& launch, std::uint64_t groups) const {
+  run_groups(*variants_.find(launch).first, launch, 0, groups);
+}
+
+void Kernel::run(const LaunchView& launch, std::uint64_t first, std::uint64_t end) {
+  // Each batch looks again, so that a long launch moves to better code as soon as there is some.
+  const auto [code, could_be_better] = variants_.find(launch);
+  const auto start = could_be_better ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point();
+  run_groups(*code, launch, first, end);
+  if (could_be_better) variants_.spend(launch, std::chrono::steady_clock::now() - start);
+}
+
+}  // namespace tenon::cpu

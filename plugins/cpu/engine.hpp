@@ -1,0 +1,46 @@
+#pragma once
+
+#include <tenon/sdk/contracts.hpp>
+
+#include "device.hpp"
+#include "variants.hpp"
+
+namespace tenon::cpu {
+
+class Program final : public sdk::Program {
+ public:
+  Program(const Device& device, const sdk::Source& source, tenon_stop stop);
+
+  std::unique_ptr<sdk::Kernel> create_kernel(std::size_t index, tenon_stop stop) override;
+
+ private:
+  Compiler compiler_;
+  /// The build also compiles the kernel that it expects to be asked for.
+  std::string expected_kernel_;
+  std::string expected_code_;
+};
+
+class Kernel final : public sdk::Kernel {
+ public:
+  Kernel(const Compiler& compiler, const sdk::Signature& signature, const std::string& code, tenon_stop stop);
+
+  [[nodiscard]] const std::string& name() const { return signature_.name; }
+  [[nodiscard]] std::size_t argument_bytes() const { return signature_.argument_bytes; }
+
+  /// Settles the local size and what can be promised, and refuses a launch that cannot fit.
+  LaunchView prepare(const tenon_launch& launch);
+  /// Whether the whole launch is sure to take only microseconds.
+  [[nodiscard]] bool is_brief(const LaunchView& launch) const;
+  void run_brief(const LaunchView& launch, std::uint64_t groups) const;
+  void run(const LaunchView& launch, std::uint64_t first, std::uint64_t end);
+
+ private:
+  void choose_local(tenon_grid& grid) const;
+  [[nodiscard]] std::uint32_t promises(const tenon_launch& launch, const tenon_grid& grid) const;
+
+  const sdk::Signature& signature_;
+  unsigned threads_;
+  Variants variants_;
+};
+
+}  // namespace tenon::cpu

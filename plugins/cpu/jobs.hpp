@@ -1,0 +1,53 @@
+// The work in a command, as numbered units that threads can run in any order.
+#pragma once
+
+#include <tenon/sdk/abi.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+namespace tenon::cpu {
+
+class Kernel;
+
+struct CopyJob {
+  [[nodiscard]] std::uint64_t units() const;
+  void run(std::uint64_t first, std::uint64_t end) const;
+
+  std::byte* to;
+  const std::byte* from;
+  std::uint64_t bytes;
+};
+
+struct FillJob {
+  [[nodiscard]] std::uint64_t units() const;
+  void run(std::uint64_t first, std::uint64_t end) const;
+
+  std::byte* to;
+  std::uint64_t bytes;
+  std::array<std::byte, TENON_MAX_PATTERN_BYTES> repeated_pattern;
+};
+
+/// A launch, as the variants of its kernel tell it from others.
+struct LaunchView {
+  tenon_grid grid;  ///< With a local size.
+  const void* arguments;
+  std::uint64_t local_bytes;
+  std::uint32_t promises;  ///< The TENON_VARIANT_ bits that hold.
+};
+
+struct LaunchJob {
+  [[nodiscard]] std::uint64_t units() const;
+  void run(std::uint64_t first, std::uint64_t end) const;
+
+  Kernel* kernel;
+  LaunchView launch;
+  tenon_stop stop;
+};
+
+using Job = std::variant<CopyJob, FillJob, LaunchJob>;
+
+}  // namespace tenon::cpu
