@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# usage: bundle.sh BUILD_FOLDER OUTPUT_FOLDER
+# Packs a finished build, the sources and the shared libraries that it needs. Run it from the root of the checkout.
+set -euo pipefail
+
+build=$(readlink -f "$1")
+mkdir -p "$2"
+output=$(readlink -f "$2")
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+
+mkdir -p "$stage/tree/source" "$stage/tree/build" "$stage/libraries"
+git ls-files -z --cached --others --exclude-standard | tar -c --null --files-from=- | tar -x -C "$stage/tree/source"
+tar -c -C "$build" --exclude=CMakeFiles --exclude=Testing --exclude='*.a' --exclude='*.bc' --exclude='*.ninja' \
+  --exclude='.ninja*' --exclude=compile_commands.json . | tar -x -C "$stage/tree/build"
+printf '%s\n' "$PWD" "$build" "$(git describe --always --dirty)" >"$stage/tree/origin"
+
+# The host's own C and C++ runtimes and OpenCL loader must serve its drivers, and so must its CUDA libraries.
+readonly from_host='/(ld-linux[^/]*|lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+|OpenCL|cuda|cudart|cublas|cublasLt|nvrtc))\.so'
+binaries=()
+while IFS= read -r -d '' file; do
+  if [[ $(head -c 4 "$file" | tr -d '\0') == $'\177ELF' ]]; then binaries+=("$file"); fi
+done < <(find "$stage/tree/build" -type f -executable -print0)
+strip --strip-debug "${binaries[@]}"
+mapfile -t libraries < <(ldd "${binaries[@]}" | sed -n 's/.* => \(\/.*\) (0x.*/\1/p' | sort -u |
+  grep -v -E "$from_host" | grep -v -F -e "$stage" -e "$build")
+
+# Compressing LLVM takes minutes, so that archive is kept for as long as the libraries stay the same.
+stamp=$(stat --dereference --format='%n %s %Y' "${libraries[@]}")
+if [[ ! -f $output/libraries.tar.xz || $stamp != "$(cat "$output/libraries.txt" 2>/dev/null)" ]]; then
+  cp --dereference "${libraries[@]}" "$stage/libraries"
+  tar -c -C "$stage" libraries | xz --threads=0 >"$output/libraries.tar.xz"
+  echo "$stamp" >"$output/libraries.txt"
+fi
+tar -c -C "$stage/tree" . | xz -2 --threads=0 >"$output/tree.tar.xz"
+cp scripts/run-bundle.sh "$output/run.sh"
+echo "Copy $output ($(du -sh "$output" | cut -f1)) to the GPU host, and start its run.sh there."
