@@ -13,6 +13,9 @@ mkdir -p "$stage/tree/source" "$stage/tree/build" "$stage/libraries"
 git ls-files -z --cached --others --exclude-standard | tar -c --null --files-from=- | tar -x -C "$stage/tree/source"
 tar -c -C "$build" --exclude=CMakeFiles --exclude=Testing --exclude='*.a' --exclude='*.bc' --exclude='*.ninja' \
   --exclude='.ninja*' --exclude=compile_commands.json . | tar -x -C "$stage/tree/build"
+mkdir "$stage/tree/piglit"
+tar -c -C "${TENON_PIGLIT_ROOT:-/usr/lib/$(g++ -print-multiarch)/piglit}" tests/cl/program/execute generated_tests/cl |
+  tar -x -C "$stage/tree/piglit"
 printf '%s\n' "$PWD" "$build" "$(git describe --always --dirty)" >"$stage/tree/origin"
 
 # The host's own C and C++ runtimes and OpenCL loader must serve its drivers, and so must its CUDA libraries.

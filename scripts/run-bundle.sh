@@ -23,6 +23,7 @@ fi
 
 export PATH=$work/build/bin:$work/build/tests/bin:$PATH
 export LD_LIBRARY_PATH=$work/libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+export TENON_PIGLIT_ROOT=$work/piglit
 export TENON_TEST_REQUIRE_GPU=${TENON_TEST_REQUIRE_GPU:-1}
 
 # Containers often have NVIDIA's OpenCL driver without the file that registers it.

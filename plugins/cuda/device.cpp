@@ -73,6 +73,7 @@ const void* Device::extension(std::string_view name) noexcept {
   if (name == TENON_EXTENSION_GRAPHS) return &sdk::graphs_table<Context, Queue, Graph>;
   if (name == TENON_EXTENSION_INTEROP) return &sdk::interop_table<Device, Context, Queue, Fence>;
   if (name == TENON_EXTENSION_LARGE_LOCAL) return &sdk::large_local_table<Device, Kernel>;
+  if (name == TENON_EXTENSION_VARIABLES) return &sdk::variables_table<Program>;
   if (name == TENON_EXTENSION_CUDA_PRIMARY) return &primary_table;
   return nullptr;
 }

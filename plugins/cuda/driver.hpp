@@ -121,6 +121,7 @@ struct Driver {
   TENON_CUDA_FUNCTION(function_count, cuModuleGetFunctionCount, 12040);
   TENON_CUDA_FUNCTION(list_functions, cuModuleEnumerateFunctions, 12040);
   TENON_CUDA_FUNCTION(function, cuModuleGetFunction, 2000);
+  TENON_CUDA_FUNCTION(variable, cuModuleGetGlobal, 3020);
   TENON_CUDA_FUNCTION(function_name, cuFuncGetName, 12030);
   TENON_CUDA_FUNCTION(parameter_info, cuFuncGetParamInfo, 12040);
   TENON_CUDA_FUNCTION(function_attribute, cuFuncGetAttribute, 2020);

@@ -57,6 +57,19 @@ std::vector<sdk::Signature> list_kernels(CUmodule module, const std::vector<sdk:
   return kernels;
 }
 
+/// The symbol of a variable: "_ZN2ns5tableE" for "ns::table". One outside any namespace keeps its name.
+std::string mangle_variable(std::string_view name) {
+  if (name.starts_with("::")) name.remove_prefix(2);
+  if (name.find("::") == std::string_view::npos) return std::string(name);
+  std::string symbol = "_ZN";
+  while (!name.empty()) {
+    const std::string_view part = name.substr(0, name.find("::"));
+    symbol.append(std::to_string(part.size())).append(part);
+    name.remove_prefix(std::min(name.size(), part.size() + 2));
+  }
+  return symbol + 'E';
+}
+
 }  // namespace
 
 Program::Program(Context& context, const sdk::Source& source, tenon_stop stop)
@@ -80,6 +93,18 @@ std::unique_ptr<sdk::Kernel> Program::create_kernel(std::size_t index, tenon_sto
   if (!signature.refusal.empty()) throw sdk::Error(TENON_UNSUPPORTED, signature.refusal);
   const Scope scope(context_.get());
   return std::make_unique<Kernel>(context_, module_.get(), signature, from_opencl_c_);
+}
+
+sdk::Variable Program::find_variable(const std::string& name) const {
+  const Scope scope(context_.get());
+  CUdeviceptr address = 0;
+  std::size_t bytes = 0;
+  const CUresult status = cu().variable.unchecked(&address, &bytes, module_.get(), mangle_variable(name).c_str());
+  if (status == CUDA_ERROR_NOT_FOUND) {
+    throw sdk::Error(TENON_INVALID_ARGUMENT, "the program has no __device__ or __constant__ variable '" + name + "'");
+  }
+  check(status, cu().variable.name);
+  return {address, bytes};
 }
 
 Kernel::Kernel(const Context& context, CUmodule module, const sdk::Signature& its_signature, bool from_opencl_c)

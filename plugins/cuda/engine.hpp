@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "context.hpp"
 
@@ -29,6 +30,7 @@ class Program final : public sdk::Program {
   Program(Context& context, const sdk::Source& source, tenon_stop stop);
 
   std::unique_ptr<sdk::Kernel> create_kernel(std::size_t index, tenon_stop stop) override;
+  [[nodiscard]] sdk::Variable find_variable(const std::string& name) const;
 
  private:
   Context& context_;

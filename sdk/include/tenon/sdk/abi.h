@@ -46,7 +46,8 @@ enum {
   TENON_TIMED_OUT = 7,
   TENON_DEVICE_LOST = 8,
   TENON_CONFIGURATION = 9,
-  TENON_INTERNAL = 10
+  TENON_INTERNAL = 10,
+  TENON_KERNEL_FAULT = 11 /* A kernel failed an assertion or a check. The device works on. */
 };
 
 /* The receiver owns an error: it calls `release` once, or returns the error to its own caller. */
@@ -107,7 +108,8 @@ enum {
   TENON_COMPILE_FAST_MATH = 1 << 0,
   TENON_COMPILE_DEBUG = 1 << 1,
   TENON_COMPILE_LINE_INFO = 1 << 2,
-  TENON_COMPILE_WARNINGS_AS_ERRORS = 1 << 3
+  TENON_COMPILE_WARNINGS_AS_ERRORS = 1 << 3,
+  TENON_COMPILE_CHECKED = 1 << 4 /* Check bounds and barriers. Only for devices with TENON_CAPABILITY_CHECKED. */
 };
 
 typedef struct tenon_header {
@@ -216,6 +218,7 @@ typedef struct tenon_artifact {
   size_t kernel_count;
   const tenon_dependency* dependencies; /* Read by the cache; a cache hit has none. */
   size_t dependency_count;
+  tenon_bytes variables; /* For TENON_TARGET_HOST: a shared object that holds the program's variables, if any. */
 } tenon_artifact;
 
 /* ---- Launches ---------------------------------------------------------------------------------------------------- */
@@ -284,6 +287,26 @@ typedef struct tenon_ptx_grid {
   uint64_t first_group[3];
 } tenon_ptx_grid;
 
+/* What running code may ask of its caller. After `fail`, or once `should_stop` gives nonzero, the caller sets `failed`,
+ * and `run` returns early. */
+typedef struct tenon_host_status {
+  uint32_t struct_size;
+  uint32_t failed;
+  void (*fail)(struct tenon_host_status* self, const char* printf_format, ...);
+  uint32_t (*should_stop)(struct tenon_host_status* self); /* Checked code calls it now and then. */
+  const uint64_t* buffer_bytes;                            /* These two as in tenon_launch, for checked code. */
+  uint64_t local_bytes;
+} tenon_host_status;
+
+/* The artifact's `variables` exports an array of these that ends in a NULL name. Before a kernel of that program runs,
+ * its pointer of the same name is set to that array. */
+#define TENON_HOST_VARIABLES_SYMBOL "tenon_variables"
+typedef struct tenon_host_variable {
+  const char* name;
+  void* address;
+  uint64_t bytes;
+} tenon_host_variable;
+
 #define TENON_HOST_KERNEL_SYMBOL "tenon_kernel_code"
 
 /* Work-items run in tiles of tile[0] by tile[1]. A thread needs `fixed_bytes` of scratch memory, plus `tile_bytes` for
@@ -292,7 +315,8 @@ typedef struct tenon_host_kernel {
   uint32_t struct_size;
   uint32_t cost; /* Instructions that one work-item runs at most, or 0 if it has a loop. */
   /* Runs the groups from `first` up to `end`, numbered with x fastest. Call it in the default floating-point mode. */
-  void (*run)(const tenon_grid* grid, const void* arguments, void* scratch, uint64_t first, uint64_t end);
+  void (*run)(const tenon_grid* grid, const void* arguments, void* scratch, uint64_t first, uint64_t end,
+              tenon_host_status* status);
   uint32_t tile[2];
   uint64_t fixed_bytes;
   uint64_t tile_bytes;
@@ -330,7 +354,8 @@ enum {
   TENON_CAPABILITY_FP16 = 1 << 0,
   TENON_CAPABILITY_FP64 = 1 << 1,
   TENON_CAPABILITY_ATOMICS_64 = 1 << 2,
-  TENON_CAPABILITY_SHARES_HOST_MEMORY = 1 << 3
+  TENON_CAPABILITY_SHARES_HOST_MEMORY = 1 << 3,
+  TENON_CAPABILITY_CHECKED = 1 << 4
 };
 
 /* What the device does not report is zero or empty, never a guess. */
@@ -606,6 +631,14 @@ typedef struct tenon_large_local_table {
   /* Opts in, and gives the bound that replaces the kernel's `max_launch_local_bytes`. Its info does not change. */
   tenon_error* (*kernel_allow)(tenon_kernel* kernel, uint64_t* max_launch_local_bytes);
 } tenon_large_local_table;
+
+#define TENON_EXTENSION_VARIABLES "tenon.variables"
+typedef struct tenon_variables_table {
+  uint32_t struct_size;
+  /* A `__device__` or `__constant__` variable by its name in the source, such as "ns::table". The memory lives as long
+   * as the program. TENON_INVALID_ARGUMENT if there is none. */
+  tenon_error* (*variable_find)(tenon_program* program, const char* name, tenon_memory* memory, uint64_t* bytes);
+} tenon_variables_table;
 
 /* NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size) */
 

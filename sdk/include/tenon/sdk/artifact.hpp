@@ -77,6 +77,7 @@ struct Artifact {
   std::string log;
   std::vector<Signature> kernels;
   std::vector<Dependency> dependencies;
+  std::string variables;
 };
 
 namespace detail {
@@ -114,7 +115,8 @@ class ExportedArtifact : public tenon_artifact {
         .kernels = kernel_list_.data(),
         .kernel_count = kernel_list_.size(),
         .dependencies = dependencies_.data(),
-        .dependency_count = dependencies_.size()};
+        .dependency_count = dependencies_.size(),
+        .variables = to_abi(value_.variables)};
   }
 
  private:
@@ -155,7 +157,8 @@ inline tenon_artifact* give(Artifact artifact) { return new detail::ExportedArti
 inline Artifact take(tenon_artifact* theirs) {
   const Released<tenon_artifact> owned(theirs);
   const tenon_artifact abi = read_struct(*owned);
-  Artifact artifact{abi.flags, from_abi(abi.code), from_abi(abi.intermediate), abi.log, {}, {}};
+  Artifact artifact{abi.flags, from_abi(abi.code),     from_abi(abi.intermediate), abi.log, {},
+                    {},        from_abi(abi.variables)};
   for (const auto* kernel : std::span(abi.kernels, abi.kernel_count)) {
     artifact.kernels.push_back(detail::from_abi(*kernel));
   }

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <tenon/sdk/contracts.hpp>
 #include <tenon/sdk/error.hpp>
 #include <vector>
@@ -175,5 +176,23 @@ inline constexpr tenon_large_local_table large_local_table{
         [](tenon_kernel* kernel, std::uint64_t* max_launch_local_bytes) {
           return guard([&] { *max_launch_local_bytes = static_cast<MyKernel*>(kernel)->allow_large_local(); });
         }};
+
+/// See tenon_variables_table.
+struct Variable {
+  tenon_memory memory = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// Needs `Variable find_variable(const std::string& name)`.
+template <class MyProgram>
+inline constexpr tenon_variables_table variables_table{
+    .struct_size = sizeof(tenon_variables_table),
+    .variable_find = [](tenon_program* program, const char* name, tenon_memory* memory, std::uint64_t* bytes) {
+      return guard([&] {
+        const Variable variable = static_cast<MyProgram*>(program)->find_variable(name);
+        *memory = variable.memory;
+        *bytes = variable.bytes;
+      });
+    }};
 
 }  // namespace tenon::sdk

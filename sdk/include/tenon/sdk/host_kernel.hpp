@@ -50,7 +50,7 @@ class HostKernel {
     femode_t callers;
     fegetmode(&callers);
     fesetmode(FE_DFL_MODE);
-    abi_.run(&grid, arguments, scratch, first, end);
+    abi_.run(&grid, arguments, scratch, first, end, nullptr);
     fesetmode(&callers);
   }
 

@@ -17,7 +17,7 @@
 
 namespace tenon::protocol {
 
-inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint32_t version = 2;
 
 /// The worker reads requests from standard input and answers each on standard output, until its input ends. A message
 /// is its length as a uint64_t, then its encoding.
@@ -52,7 +52,7 @@ auto fields(Is<sdk::Signature> auto& v) {
 }
 auto fields(Is<sdk::Dependency> auto& v) { return std::tie(v.path, v.content, v.exists); }
 auto fields(Is<sdk::Artifact> auto& v) {
-  return std::tie(v.flags, v.code, v.intermediate, v.log, v.kernels, v.dependencies);
+  return std::tie(v.flags, v.code, v.intermediate, v.log, v.kernels, v.dependencies, v.variables);
 }
 auto fields(Is<Request> auto& v) { return std::tie(v.protocol_version, v.source, v.target); }
 auto fields(Is<Reply> auto& v) { return std::tie(v.code, v.message, v.artifact); }
