@@ -8,16 +8,8 @@ find_program(TENON_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH RE
 find_file(TENON_LIBCLC nvptx64--nvidiacl.bc PATH_SUFFIXES lib/clc share/clc REQUIRED)
 include(Embed.cmake)
 
-add_executable(tenon-compiler
-  main.cpp compile.cpp
-  common/builtins.cpp common/flatten.cpp common/passes.cpp common/primitives.cpp common/printf.cpp
-  frontend/files.cpp frontend/frontend.cpp frontend/options.cpp frontend/signature.cpp
-  host/aliasing.cpp host/arithmetic.cpp host/barriers.cpp host/block_copies.cpp host/group_loop.cpp host/link.cpp
-  host/pipeline.cpp host/tiling.cpp host/variables.cpp host/work_item.cpp
-  ptx/constant_memory.cpp ptx/entry.cpp ptx/pipeline.cpp
-  vectorizer/access_groups.cpp vectorizer/arithmetic.cpp vectorizer/arrivals.cpp vectorizer/control.cpp
-  vectorizer/memory.cpp vectorizer/per_item.cpp vectorizer/prepare.cpp vectorizer/shapes.cpp vectorizer/strides.cpp
-  vectorizer/values.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp common/*.cpp frontend/*.cpp host/*.cpp ptx/*.cpp vectorizer/*.cpp)
+add_executable(tenon-compiler ${sources})
 target_include_directories(tenon-compiler PRIVATE .)
 target_include_directories(tenon-compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(tenon-compiler PRIVATE tenon_protocol ${TENON_LLD_ELF_LIBRARY} ${TENON_LLD_COMMON_LIBRARY}
@@ -47,5 +39,9 @@ add_custom_command(
   COMMAND tenon-pack-builtins ${TENON_LIBCLC} ${builtins}.bc ${builtins}.shards
   DEPENDS tenon-pack-builtins ${builtins}.bc ${TENON_LIBCLC})
 tenon_embed(tenon-compiler embedded_libraries builtins ${builtins}.shards)
-tenon_embed(tenon-compiler embedded_headers
+file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cuda/include cuda/include/*)
+foreach(name IN LISTS names)
+  list(APPEND cuda_headers ${name} ${CMAKE_CURRENT_SOURCE_DIR}/cuda/include/${name})
+endforeach()
+tenon_embed(tenon-compiler embedded_headers ${cuda_headers}
   opencl-c-base.h ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h)

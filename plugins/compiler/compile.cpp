@@ -51,7 +51,10 @@ sdk::Artifact compile(const sdk::Source& source, const sdk::Target& target) {
     if (target.kind == TENON_TARGET_SIGNATURES) return std::move(program.artifact);
     link_builtins(*program.module, target.kind);
     flatten(program, source, target.kind);
-    if (target.kind == TENON_TARGET_HOST) program.artifact.intermediate = save_intermediate(program);
+    if (target.kind == TENON_TARGET_HOST) {
+      program.artifact.intermediate = save_intermediate(program);
+      program.artifact.variables = host::generate_variables(program, target);
+    }
   }
 
   if (target.kind == TENON_TARGET_PTX) {

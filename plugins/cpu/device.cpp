@@ -4,6 +4,7 @@
 #include <tenon/sdk/extensions.hpp>
 
 #include "context.hpp"
+#include "engine.hpp"
 #include "machine.hpp"
 #include "queue.hpp"
 
@@ -43,9 +44,9 @@ Device::Device(sdk::Host lent) : host(lent), settings(read_settings(lent)), sche
             .architecture = settings.processor,
             .extensions = sdk::compiler_extensions()},
            {.type = TENON_DEVICE_CPU,
-            .languages = 1U << TENON_LANGUAGE_OPENCL_C,
+            .languages = (1U << TENON_LANGUAGE_OPENCL_C) | (1U << TENON_LANGUAGE_CUDA),
             .capabilities = TENON_CAPABILITY_FP16 | TENON_CAPABILITY_FP64 | TENON_CAPABILITY_ATOMICS_64 |
-                            TENON_CAPABILITY_SHARES_HOST_MEMORY,
+                            TENON_CAPABILITY_SHARES_HOST_MEMORY | TENON_CAPABILITY_CHECKED,
             .compute_units = settings.threads,
             .clock_mhz = static_cast<std::uint32_t>(number_field("/proc/cpuinfo", "cpu MHz")),
             .warp_width = 32,
@@ -63,6 +64,7 @@ const void* Device::extension(std::string_view name) noexcept {
   if (name == TENON_EXTENSION_TIMING) return &sdk::timing_table<Fence>;
   if (name == TENON_EXTENSION_FILL) return &sdk::fill_table<Queue>;
   if (name == TENON_EXTENSION_PINNED) return &sdk::pinned_table<Context>;
+  if (name == TENON_EXTENSION_VARIABLES) return &sdk::variables_table<Program>;
   if (name == TENON_EXTENSION_MAP) return &sdk::map_table<Queue>;
   if (name == TENON_EXTENSION_INTEROP) return &sdk::interop_table<Device, Context, Queue, Fence>;
   return nullptr;

@@ -23,7 +23,7 @@ void* scratch(std::uint64_t bytes) {
 }
 
 void run_groups(const sdk::HostKernel& code, const LaunchView& launch, std::uint64_t first, std::uint64_t end) {
-  code.run(launch.grid, launch.arguments, scratch(code.scratch_bytes(launch.grid, launch.local_bytes)), first, end);
+  code.run(launch, scratch(code.scratch_bytes(launch.grid, launch.local_bytes)), first, end);
 }
 
 std::uint64_t item_count(const tenon_grid& grid) { return grid.global[0] * grid.global[1] * grid.global[2]; }
@@ -38,6 +38,7 @@ Program::Program(const Device& device, const sdk::Source& source, tenon_stop sto
   log = std::move(artifact.log);
   if (kernels.size() == 1) expected_kernel_ = kernels.front().name;
   expected_code_ = std::move(artifact.code);
+  if (!artifact.variables.empty()) compiler_.variables.emplace(artifact.variables);
   compiler_.intermediate = {.language = TENON_LANGUAGE_INTERMEDIATE,
                             .text = std::move(artifact.intermediate),
                             .name = source.name,
@@ -48,6 +49,14 @@ Program::Program(const Device& device, const sdk::Source& source, tenon_stop sto
 std::unique_ptr<sdk::Kernel> Program::create_kernel(std::size_t index, tenon_stop stop) {
   const sdk::Signature& signature = kernels.at(index);
   return std::make_unique<Kernel>(compiler_, signature, signature.name == expected_kernel_ ? expected_code_ : "", stop);
+}
+
+sdk::Variable Program::find_variable(const std::string& name) const {
+  const tenon_host_variable* variable = compiler_.variables ? compiler_.variables->find(name) : nullptr;
+  if (variable == nullptr)
+    throw sdk::Error(TENON_INVALID_ARGUMENT,
+                     compiler_.intermediate.name + " has no __device__ or __constant__ variable '" + name + "'");
+  return {sdk::to_native(variable->address), variable->bytes};
 }
 
 Kernel::Kernel(const Compiler& compiler, const sdk::Signature& signature, const std::string& code, tenon_stop stop)
@@ -99,7 +108,7 @@ std::uint32_t Kernel::promises(const tenon_launch& launch, const tenon_grid& gri
 }
 
 LaunchView Kernel::prepare(const tenon_launch& launch) {
-  LaunchView view{.grid = launch.grid, .arguments = launch.arguments, .local_bytes = launch.local_bytes};
+  LaunchView view{launch, 0};
   if (view.grid.local[0] == 0 || signature_.ungrouped()) choose_local(view.grid);
   view.promises = promises(launch, view.grid);
   if (const auto bytes = variants_.general().scratch_bytes(view.grid, view.local_bytes); bytes > max_scratch_bytes) {
@@ -108,7 +117,7 @@ LaunchView Kernel::prepare(const tenon_launch& launch) {
                                               std::to_string(max_scratch_bytes >> 20) +
                                               " MiB; use smaller arrays or a smaller local size");
   }
-  variants_.expect(view, launch.stop);
+  variants_.expect(view);
   return view;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenon/sdk/contracts.hpp>
+#include <tenon/sdk/extensions.hpp>
 
 #include "device.hpp"
 #include "variants.hpp"
@@ -12,6 +12,7 @@ class Program final : public sdk::Program {
   Program(const Device& device, const sdk::Source& source, tenon_stop stop);
 
   std::unique_ptr<sdk::Kernel> create_kernel(std::size_t index, tenon_stop stop) override;
+  [[nodiscard]] sdk::Variable find_variable(const std::string& name) const;
 
  private:
   Compiler compiler_;
@@ -25,7 +26,7 @@ class Kernel final : public sdk::Kernel {
   Kernel(const Compiler& compiler, const sdk::Signature& signature, const std::string& code, tenon_stop stop);
 
   [[nodiscard]] const std::string& name() const { return signature_.name; }
-  [[nodiscard]] std::size_t argument_bytes() const { return signature_.argument_bytes; }
+  [[nodiscard]] const sdk::Signature& signature() const { return signature_; }
 
   /// Settles the local size and what can be promised, and refuses a launch that cannot fit.
   LaunchView prepare(const tenon_launch& launch);

@@ -36,7 +36,7 @@ std::uint64_t LaunchJob::units() const {
 }
 
 void LaunchJob::run(std::uint64_t first, std::uint64_t end) const {
-  if (stop.poll != nullptr) sdk::throw_if_stopped(stop, "the launch of " + kernel->name());
+  if (sdk::poll(launch.stop) != TENON_OK) sdk::throw_if_stopped(launch.stop, "the launch of " + kernel->name());
   kernel->run(launch, first, end);
 }
 

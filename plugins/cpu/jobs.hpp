@@ -31,11 +31,8 @@ struct FillJob {
   std::array<std::byte, TENON_MAX_PATTERN_BYTES> repeated_pattern;
 };
 
-/// A launch, as the variants of its kernel tell it from others.
-struct LaunchView {
-  tenon_grid grid;  ///< With a local size.
-  const void* arguments;
-  std::uint64_t local_bytes;
+/// A launch whose local size is settled.
+struct LaunchView : tenon_launch {
   std::uint32_t promises;  ///< The TENON_VARIANT_ bits that hold.
 };
 
@@ -45,7 +42,6 @@ struct LaunchJob {
 
   Kernel* kernel;
   LaunchView launch;
-  tenon_stop stop;
 };
 
 using Job = std::variant<CopyJob, FillJob, LaunchJob>;

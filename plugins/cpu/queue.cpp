@@ -62,14 +62,17 @@ void* Queue::map(tenon_memory memory, std::uint64_t offset, std::uint64_t /*byte
 
 void Queue::launch(sdk::Kernel& kernel, const tenon_launch& launch) {
   auto& ours = static_cast<Kernel&>(kernel);
-  LaunchJob job{&ours, ours.prepare(launch), launch.stop};
+  LaunchJob job{&ours, ours.prepare(launch)};
   if (ours.is_brief(job.launch) && is_clear() && sdk::poll(launch.stop) == TENON_OK) {
     ours.run_brief(job.launch, job.units());
     return;
   }
   scheduler_.submit(stream_, [&](Command& command) {
-    command.arguments.resize((ours.argument_bytes() / sizeof(Command::Block)) + 1);
-    job.launch.arguments = std::memcpy(command.arguments.data(), launch.arguments, ours.argument_bytes());
+    const sdk::Signature& signature = ours.signature();
+    command.arguments.resize((signature.argument_bytes / sizeof(Command::Block)) + 1);
+    job.launch.arguments = std::memcpy(command.arguments.data(), launch.arguments, signature.argument_bytes);
+    command.buffer_bytes.assign(launch.buffer_bytes, launch.buffer_bytes + signature.parameters.size());
+    job.launch.buffer_bytes = command.buffer_bytes.data();
     command.job = job;
   });
 }

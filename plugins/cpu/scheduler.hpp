@@ -35,7 +35,9 @@ struct Command {
   std::optional<Job> job;
   std::shared_ptr<Outcome> reports;
   std::shared_ptr<Outcome> awaits;
-  std::vector<Block> arguments;  ///< A launch's own copy. Commands are reused, and with them this memory.
+  // A launch's own copies. Commands are reused, and with them this memory.
+  std::vector<Block> arguments;
+  std::vector<std::uint64_t> buffer_bytes;
 
   std::uint64_t units = 0;
   std::atomic<std::uint64_t> next_unit = 0;

@@ -23,7 +23,7 @@ sdk::Target Compiler::general_target(const std::string& kernel) const {
   return {.kind = TENON_TARGET_HOST,
           .architecture = settings.processor,
           .kernel = kernel,
-          .variant = TENON_VARIANT_SMALL | (settings.vectorize ? 0U : TENON_VARIANT_SCALAR)};
+          .variant = TENON_VARIANT_SMALL | (settings.vectorize ? 0 : std::uint32_t{TENON_VARIANT_SCALAR})};
 }
 
 Variants::Variants(const Compiler& compiler, const sdk::Signature& signature, const std::string& general_code,
@@ -32,11 +32,12 @@ Variants::Variants(const Compiler& compiler, const sdk::Signature& signature, co
       signature_(signature),
       general_(build(compiler.general_target(signature.name), stop, general_code)),
       is_open_(compiler.settings.specialize != Specialize::never && compiler.settings.vectorize &&
-               compiler.intermediate.optimization > 0) {}
+               compiler.intermediate.optimization > 0 && !compiler.intermediate.has(TENON_COMPILE_CHECKED)) {}
 
 Variants::Variant Variants::build(const sdk::Target& target, tenon_stop stop, std::string code) const {
   if (code.empty()) code = compiler_.host.compile(compiler_.intermediate, target, stop).code;
-  return {target, sdk::HostKernel(code, compiler_.intermediate.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO))};
+  return {target, sdk::HostKernel(code, compiler_.variables ? &*compiler_.variables : nullptr,
+                                  compiler_.intermediate.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO))};
 }
 
 bool Variants::has_same_value(const sdk::Parameter& parameter, const LaunchView& launch,
@@ -102,17 +103,17 @@ void Variants::publish(Variant variant) {
   if (count + 1 == capacity) is_open_ = false;
 }
 
-void Variants::expect(const LaunchView& launch, tenon_stop stop) {
+void Variants::expect(const LaunchView& launch) {
   const bool is_large = (launch.promises & TENON_VARIANT_SMALL) == 0;
   if ((!is_large && !is_open_.load(std::memory_order_relaxed)) || specialized(launch) != nullptr) return;
   const std::scoped_lock lock(mutex_);
   observe(launch);
   if (compiler_.settings.specialize == Specialize::always && is_open_) {
-    if (specialized(launch) == nullptr) publish(build(describe(launch), stop));
+    if (specialized(launch) == nullptr) publish(build(describe(launch), launch.stop));
   } else if (is_large && !large_) {
     sdk::Target target = general_.target;
     target.variant &= ~TENON_VARIANT_SMALL;
-    large_.emplace(build(target, stop));
+    large_.emplace(build(target, launch.stop));
   }
 }
 

@@ -24,6 +24,7 @@ struct Compiler {
   sdk::Host host;
   Settings settings;
   sdk::Source intermediate;
+  std::optional<sdk::HostVariables> variables;
 };
 
 /// Thread-safe. Finding code takes no lock.
@@ -35,7 +36,7 @@ class Variants {
   [[nodiscard]] const sdk::HostKernel& general() const { return general_.code; }
 
   /// Notes a launch that is being submitted. It compiles, and so blocks, only if no code can run the launch.
-  void expect(const LaunchView& launch, tenon_stop stop);
+  void expect(const LaunchView& launch);
   /// The best code for a launch that was expected, and whether it is worth looking for better.
   [[nodiscard]] std::pair<const sdk::HostKernel*, bool> find(const LaunchView& launch) const;
   /// Counts time spent in code that could be better, and starts a compile once that is enough to pay for one.

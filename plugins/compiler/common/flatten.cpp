@@ -6,6 +6,7 @@
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "common/passes.hpp"
+#include "common/places.hpp"
 #include "common/primitives.hpp"
 #include "common/printf.hpp"
 
@@ -45,19 +46,42 @@ std::string unsupported_construct(const CallInst& call, tenon_target target) {
   const std::string name = "'" + demangle(callee->getName()) + "'";
   if (!callee->isDeclaration()) return name + " is recursive, which is not supported";
   if (callee->isTargetIntrinsic() && target != TENON_TARGET_PTX) return name + " runs only on CUDA devices";
-  if (callee->isIntrinsic() || is_primitive(*callee) || callee->getName() == "printf") return "";
+  if (callee->isIntrinsic() || is_primitive(*callee) || is_contained({"printf", "malloc", "free"}, callee->getName()))
+    return "";
   return name + " is called, but neither the source nor this device defines it";
 }
 
-std::string find_refusal(Function& kernel, const sdk::Source& source, tenon_target target) {
+std::string find_refusal(Function& kernel, tenon_target target) {
   for (const CallInst* call : collect<CallInst>(kernel)) {
     const std::string construct = unsupported_construct(*call, target);
-    if (construct.empty()) continue;
-    const DILocation* place = call->getDebugLoc();
-    std::string refusal = place == nullptr ? source.name : (place->getFilename() + ":" + Twine(place->getLine())).str();
-    return refusal.append(": error: ").append(construct);
+    if (!construct.empty()) return place_of(*call) + ": error: " + construct;
   }
   return "";
+}
+
+/// All `extern __shared__` arrays are the same memory, but LLVM takes two variables to be apart.
+void merge_dynamic_shared_arrays(Module& module) {
+  GlobalVariable* first = nullptr;
+  for (GlobalVariable& variable : module.globals()) {
+    if (!variable.isDeclaration() || variable.getAddressSpace() != local_space) continue;
+    if (first == nullptr) {
+      first = &variable;
+    } else {
+      variable.replaceAllUsesWith(first);
+    }
+  }
+}
+
+/// Only what a kernel's own code reaches stays alive, and the variables that the host may ask for.
+void internalize_variables(Module& module) {
+  for (const char* name : {"llvm.used", "llvm.compiler.used"}) {
+    if (GlobalVariable* list = module.getNamedGlobal(name)) list->eraseFromParent();
+  }
+  for (GlobalVariable& variable : module.globals()) {
+    if (variable.isDeclaration()) continue;
+    variable.setLinkage(is_program_variable(variable) ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
+    variable.setComdat(nullptr);
+  }
 }
 
 bool observes_groups(Function& kernel) {
@@ -69,7 +93,7 @@ bool observes_groups(Function& kernel) {
     const auto* call = dyn_cast<CallInst>(&instruction);
     // Inline PTX can read the thread's registers.
     return (call != nullptr && (call->isInlineAsm() || is_call_to(*call, barrier_name))) ||
-           any_of(instruction.operand_values(), is_local);
+           needs_lockstep(instruction) || any_of(instruction.operand_values(), is_local);
   });
 }
 
@@ -83,14 +107,12 @@ void flatten(Program& program, const sdk::Source& source, tenon_target target) {
     if (NamedMDNode* node = module.getNamedMetadata(name)) node->eraseFromParent();
   }
   for (Function& function : module) make_inlinable(function, symbols.contains(function.getName()));
-  for (GlobalVariable& variable : module.globals()) {
-    if (variable.isDeclaration() || variable.hasAppendingLinkage()) continue;
-    variable.setLinkage(GlobalValue::InternalLinkage);
-    variable.setComdat(nullptr);
-  }
+  merge_dynamic_shared_arrays(module);
+  internalize_variables(module);
   if (target == TENON_TARGET_HOST || module.getFunction(barrier_name) != nullptr) forget_restrict(module);
 
-  run_passes(module, source.optimization == 0
+  // An optimization may delete an access that is out of bounds before checked mode has seen it.
+  run_passes(module, source.optimization == 0 || source.has(TENON_COMPILE_CHECKED)
                          ? "always-inline,globaldce,function(mem2reg,sccp,simplifycfg,dce)"
                          : "globaldce,function(sroa,early-cse,simplifycfg),always-inline,globaldce,"
                            "function(sroa,early-cse,simplifycfg)");
@@ -100,13 +122,14 @@ void flatten(Program& program, const sdk::Source& source, tenon_target target) {
   for (sdk::Signature& kernel : program.artifact.kernels) {
     Function& function = *module.getFunction(kernel.symbol);
     function.removeFnAttr(Attribute::AlwaysInline);
-    if (kernel.refusal.empty()) kernel.refusal = find_refusal(function, source, target);
+    if (kernel.refusal.empty()) kernel.refusal = find_refusal(function, target);
     if (!observes_groups(function) && kernel.required_local[0] == 0) kernel.flags |= TENON_KERNEL_UNGROUPED;
     if (!kernel.refusal.empty()) function.setLinkage(GlobalValue::InternalLinkage);
   }
   run_passes(module, "globaldce");
   lower_printf(module, target);
-  if (!source.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO)) StripDebugInfo(module);
+  // Host code names lines when it fails.
+  if (target == TENON_TARGET_PTX && !source.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO)) StripDebugInfo(module);
 }
 
 }  // namespace tenon::compiler

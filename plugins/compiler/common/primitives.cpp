@@ -1,12 +1,15 @@
 #include "common/primitives.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <tenon/sdk/abi.h>
 
 #include <cstddef>
 #include <utility>
+
+#include "common/program.hpp"
 
 namespace tenon::compiler {
 using namespace llvm;
@@ -31,7 +34,18 @@ std::optional<GridQuery> grid_query(const Value& value) {
       .Case("__tenon_local_id", GridQuery::local_id)
       .Case("__tenon_local_size", GridQuery::local_size)
       .Case("__tenon_group_id", GridQuery::group_id)
+      .Case("__tenon_lane", GridQuery::lane)
       .Default(std::nullopt);
+}
+
+bool needs_lockstep(const Instruction& instruction) {
+  if (isa<LoadInst, StoreInst>(instruction) && instruction.isVolatile()) {
+    const Value* object = getUnderlyingObject(getLoadStorePointerOperand(&instruction), 0);
+    const bool is_cuda = instruction.getModule()->getModuleFlag(cuda_flag) != nullptr;
+    return is_cuda ? !isa<AllocaInst>(object) : object->getType()->getPointerAddressSpace() == local_space;
+  }
+  return grid_query(instruction) == GridQuery::lane ||
+         is_contained({warp_barrier_name, ballot_name, shuffle_name}, callee_name(instruction));
 }
 
 void lower_grid_queries(Function& function, function_ref<Value*(IRBuilder<>&, GridQuery, unsigned)> lower) {

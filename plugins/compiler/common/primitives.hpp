@@ -10,7 +10,12 @@ namespace tenon::compiler {
 
 inline constexpr llvm::StringLiteral barrier_name = "__tenon_barrier";
 
-enum class GridQuery { global_id, global_size, global_offset, dimensions, local_id, local_size, group_id };
+inline constexpr llvm::StringLiteral warp_barrier_name = "__tenon_warp_barrier";
+inline constexpr llvm::StringLiteral ballot_name = "__tenon_ballot";
+inline constexpr llvm::StringLiteral shuffle_name = "__tenon_shuffle";
+inline constexpr unsigned warp_width = 32;
+
+enum class GridQuery { global_id, global_size, global_offset, dimensions, local_id, local_size, group_id, lane };
 
 /// Whether the answer depends on how work-items are grouped.
 constexpr bool reveals_groups(GridQuery query) { return query >= GridQuery::local_id; }
@@ -20,6 +25,10 @@ inline bool is_primitive(const llvm::Function& function) { return function.getNa
 bool is_call_to(const llvm::Value& value, llvm::StringRef name);
 
 std::optional<GridQuery> grid_query(const llvm::Value& value);
+
+/// Whether the instruction works with the rest of its warp: by a warp operation, or through volatile memory, as code
+/// written for GPUs that ran warps in lockstep does.
+bool needs_lockstep(const llvm::Instruction& instruction);
 
 /// Replaces each grid query in `function` by the 64-bit value that `lower` builds in its place.
 void lower_grid_queries(llvm::Function& function,

@@ -3,6 +3,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "common/embedded.hpp"
+#include "common/places.hpp"
 
 namespace tenon::compiler {
 using namespace llvm;

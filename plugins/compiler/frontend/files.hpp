@@ -10,9 +10,6 @@
 
 namespace tenon::compiler {
 
-inline constexpr const char* builtin_folder = "/<tenon>/include";
-inline constexpr const char* header_folder = "/<tenon>/headers";
-
 /// The embedded headers and the source's in-memory ones, over the disk. Relative paths name in-memory headers, so the
 /// worker's own directory never matters. It notes each look at the disk, failed ones too: a file that appears earlier
 /// on the include path changes the build.

@@ -6,6 +6,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 
+#include "frontend/cuda.hpp"
 #include "frontend/files.hpp"
 #include "frontend/options.hpp"
 #include "frontend/signature.hpp"
@@ -17,7 +18,8 @@ namespace {
 
 class EmitProgram : public ASTFrontendAction {
  public:
-  EmitProgram(llvm::LLVMContext& context, Program& program) : context_(context), program_(program) {}
+  EmitProgram(llvm::LLVMContext& context, const sdk::Source& source, Program& program)
+      : context_(context), source_(source), program_(program) {}
 
  private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& clang, StringRef file) override {
@@ -27,19 +29,27 @@ class EmitProgram : public ASTFrontendAction {
     return std::unique_ptr<ASTConsumer>(generator_);
   }
 
-  void EndSourceFileAction() override {
-    if (getCompilerInstance().getDiagnostics().hasErrorOccurred()) return;
+  void ExecuteAction() override {
+    ASTFrontendAction::ExecuteAction();
+    ASTContext& ast = getCompilerInstance().getASTContext();
+    if (source_.language == TENON_LANGUAGE_CUDA) refuse_host_code(ast);
+    if (ast.getDiagnostics().hasErrorOccurred()) return;
+    const auto expressions = named_kernels(ast, source_);
     for (const llvm::Function& function : *generator_->GetModule()) {
       if (function.isDeclaration()) continue;
-      const auto* source = dyn_cast_or_null<FunctionDecl>(generator_->GetDeclForMangledName(function.getName()));
-      if (source == nullptr || !source->hasAttr<OpenCLKernelAttr>()) continue;
-      program_.artifact.kernels.push_back(describe_kernel(*source));
-      program_.artifact.kernels.back().symbol = function.getName();
+      const auto* kernel = dyn_cast_or_null<FunctionDecl>(generator_->GetDeclForMangledName(function.getName()));
+      if (kernel == nullptr || !(kernel->hasAttr<OpenCLKernelAttr>() || kernel->hasAttr<CUDAGlobalAttr>())) continue;
+      sdk::Signature& signature = program_.artifact.kernels.emplace_back(describe_kernel(*kernel));
+      signature.symbol = function.getName();
+      for (const auto& [named, expression] : expressions) {
+        if (declaresSameEntity(named, kernel)) signature.name = expression;
+      }
     }
     program_.module.reset(generator_->ReleaseModule());
   }
 
   llvm::LLVMContext& context_;
+  const sdk::Source& source_;
   Program& program_;
   CodeGenerator* generator_ = nullptr;
 };
@@ -61,9 +71,11 @@ void configure(CompilerInstance& clang, const std::vector<std::string>& options,
 }  // namespace
 
 Program run_frontend(llvm::LLVMContext& context, const sdk::Source& source, const sdk::Target& target) {
-  if (source.language != TENON_LANGUAGE_OPENCL_C) {
-    throw sdk::Error(TENON_UNSUPPORTED, source.name + ": the compiler takes only OpenCL C");
+  const bool is_cuda = source.language == TENON_LANGUAGE_CUDA;
+  if (source.language != TENON_LANGUAGE_OPENCL_C && (!is_cuda || target.kind == TENON_TARGET_PTX)) {
+    throw sdk::Error(TENON_UNSUPPORTED, source.name + ": the compiler takes OpenCL C, and CUDA C++ for the host");
   }
+  const std::string text = is_cuda ? with_name_expressions(source) : source.text;
   Program program;
   llvm::raw_string_ostream log(program.artifact.log);
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(source);
@@ -72,10 +84,11 @@ Program run_frontend(llvm::LLVMContext& context, const sdk::Source& source, cons
     configure(clang, clang_options(source, target), log);
     clang.createFileManager(files);
     auto& inputs = clang.getFrontendOpts().Inputs;
-    inputs = {FrontendInputFile(llvm::MemoryBufferRef(source.text, source.name), inputs.front().getKind())};
-    EmitProgram action(context, program);
+    inputs = {FrontendInputFile(llvm::MemoryBufferRef(text, source.name), inputs.front().getKind())};
+    EmitProgram action(context, source, program);
     if (!clang.ExecuteAction(action)) throw sdk::Error(TENON_COMPILATION, StringRef(log.str()).rtrim().str());
   }
+  if (is_cuda) program.module->addModuleFlag(llvm::Module::Override, cuda_flag, 1);
   program.artifact.dependencies = files->dependencies();
   return program;
 }

@@ -23,11 +23,25 @@ tenon_scalar scalar_of(const ASTContext& ast, QualType type) {
   return TENON_SCALAR_I8 + (2 * llvm::Log2_64(bits / 8)) + (type->isUnsignedIntegerOrEnumerationType() ? 1 : 0);
 }
 
+/// CUDA's vector and 16-bit types are structs of like fields, in the built-in headers.
+QualType unwrap_lanes(const ASTContext& ast, QualType type, std::uint32_t& lanes) {
+  if (const auto* vector = type->getAs<VectorType>()) {
+    lanes = vector->getNumElements();
+    return vector->getElementType();
+  }
+  const RecordDecl* record = type->isIncompleteType() ? nullptr : type->getAsRecordDecl();
+  if (record == nullptr || record->field_empty() || !ast.getSourceManager().isInSystemHeader(record->getLocation()))
+    return type;
+  const QualType first = record->field_begin()->getType();
+  if (!llvm::all_of(record->fields(), [&](const FieldDecl* field) { return ast.hasSameType(field->getType(), first); }))
+    return type;
+  lanes *= std::distance(record->field_begin(), record->field_end());
+  return unwrap_lanes(ast, first, lanes);
+}
+
 void describe_element(const ASTContext& ast, QualType type, sdk::Parameter& parameter) {
   type = ast.getBaseElementType(type);
-  const auto* vector = type->getAs<VectorType>();
-  parameter.scalar = scalar_of(ast, vector != nullptr ? vector->getElementType() : type);
-  if (vector != nullptr) parameter.lanes = vector->getNumElements();
+  parameter.scalar = scalar_of(ast, unwrap_lanes(ast, type, parameter.lanes));
   if (parameter.scalar == TENON_SCALAR_UNKNOWN) return;
   parameter.element_size = ast.getTypeSizeInChars(type).getQuantity();
   parameter.element_alignment = ast.getTypeAlignInChars(type).getQuantity();
@@ -65,6 +79,7 @@ sdk::Signature describe_kernel(const FunctionDecl& kernel) {
   for (const ParmVarDecl* parameter : kernel.parameters()) {
     const QualType type = parameter->getType();
     if (type->isOpenCLSpecificType()) refuse(parameter->getLocation(), "images and samplers are not supported");
+    if (type->isReferenceType()) refuse(parameter->getLocation(), "a kernel cannot take a reference");
     const TypeInfoChars layout = ast.getTypeInfoInChars(type.getCanonicalType());
     signature.append(describe_parameter(ast, *parameter), layout.Width.getQuantity(), layout.Align.getQuantity());
   }

@@ -27,7 +27,8 @@ const void* region_of(const Value* object, const Function& kernel, bool buffers_
   if (isa<AllocaInst>(object) || (parameter != nullptr && parameter->hasByValAttr())) return &kernel.getEntryBlock();
   const bool is_local = object->getType()->getPointerAddressSpace() == local_space;
   if (const auto* variable = dyn_cast<GlobalVariable>(object)) {
-    return is_local && !variable->isDeclaration() ? object : nullptr;
+    // The host can pass a `__device__` variable as a buffer too.
+    return is_local || variable->getAddressSpace() == constant_space ? object : nullptr;
   }
   if (parameter == nullptr) return nullptr;
   return is_local || buffers_are_disjoint ? object : &kernel;
@@ -67,7 +68,8 @@ void mark_disjoint_memory(Function& kernel, bool buffers_are_disjoint) {
 
 bool uses_foreign_pointers(Function& kernel) {
   return any_of(instructions(kernel), [](const Instruction& instruction) {
-    return isa<IntToPtrInst>(instruction) || (isa<LoadInst>(instruction) && instruction.getType()->isPointerTy());
+    return isa<IntToPtrInst>(instruction) ||
+           (isa<LoadInst, CallInst, ExtractValueInst>(instruction) && instruction.getType()->isPointerTy());
   });
 }
 

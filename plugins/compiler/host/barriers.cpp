@@ -9,6 +9,7 @@
 #include <llvm/IR/MDBuilder.h>
 
 #include "common/passes.hpp"
+#include "common/places.hpp"
 #include "host/lowering.hpp"
 
 namespace tenon::compiler::host {
@@ -39,7 +40,7 @@ Value* recompute(Value* value, IRBuilder<>& builder) {
 }
 
 /// Where a use needs its value.
-Instruction* place_of(const Use& use) {
+Instruction* point_of(const Use& use) {
   auto* phi = dyn_cast<PHINode>(use.getUser());
   return phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : cast<Instruction>(use.getUser());
 }
@@ -55,6 +56,7 @@ class Splitter {
   void split(ArrayRef<CallInst*> barriers) {
     for (CallInst* barrier : barriers) {
       resumes_.push_back(barrier->getParent()->splitBasicBlock(barrier));
+      if (code_.is_checked) code_.barrier_places.push_back(place_of(*barrier));
       barrier->eraseFromParent();
     }
     for (Instruction* access : collect(function_)) {
@@ -90,7 +92,7 @@ class Splitter {
       for (Instruction& value : block) {
         SmallVector<Use*> uses;
         for (Use& use : value.uses()) {
-          if (!isa<AllocaInst>(value) && reached.contains(place_of(use)->getParent())) uses.push_back(&use);
+          if (!isa<AllocaInst>(value) && reached.contains(point_of(use)->getParent())) uses.push_back(&use);
         }
         if (int budget = longest_recomputation; uses.empty() || is_cheap_to_recompute(&value, budget)) {
           append_range(recomputed, uses);
@@ -104,7 +106,7 @@ class Splitter {
   }
 
   static void rewrite(Use& use, function_ref<Value*(IRBuilder<>&)> make) {
-    IRBuilder<> builder(place_of(use));
+    IRBuilder<> builder(point_of(use));
     Value* value = make(builder);
     if (auto* phi = dyn_cast<PHINode>(use.getUser())) phi->setIncomingValueForBlock(phi->getIncomingBlock(use), value);
     use = value;

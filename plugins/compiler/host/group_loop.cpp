@@ -8,12 +8,15 @@
 
 #include "common/passes.hpp"
 #include "common/program.hpp"
+#include "host/failures.hpp"
 #include "host/lowering.hpp"
 
 namespace tenon::compiler::host {
 using namespace llvm;
 
 namespace {
+
+constexpr std::uint32_t no_state = finished_state - 1;
 
 class GroupLoop {
  public:
@@ -23,6 +26,7 @@ class GroupLoop {
   void build() {
     set(grid_parameter, run_.getArg(0));
     set(arguments_parameter, run_.getArg(1));
+    set(status_parameter, run_.getArg(5));
     for (const auto parameter : {lane_parameter, row_parameter}) set(parameter, number(0));
     lay_out_scratch();
 
@@ -138,6 +142,7 @@ class GroupLoop {
       builder_.CreateStore(builder_.getFalse(), starting);
       frame_ = variable(frames_);
       waiting_ = variable(builder_.getFalse());
+      first_state_ = variable(builder_.getInt32(no_state));
       run_tiles(2);
       return read(waiting_);
     });
@@ -156,13 +161,60 @@ class GroupLoop {
     });
   }
 
+  void return_if(Value* condition, function_ref<void()> before) {
+    BasicBlock* leave = BasicBlock::Create(run_.getContext(), "", &run_);
+    BasicBlock* stay = BasicBlock::Create(run_.getContext(), "", &run_);
+    builder_.CreateCondBr(condition, leave, stay);
+    builder_.SetInsertPoint(leave);
+    before();
+    builder_.CreateRetVoid();
+    builder_.SetInsertPoint(stay);
+  }
+
+  Value* describe_state(Value* state) {
+    Value* text = builder_.CreateGlobalString("has returned");
+    for (const auto& [index, place] : enumerate(code_.barrier_places)) {
+      text = builder_.CreateSelect(builder_.CreateICmpEQ(state, builder_.getInt32(index)),
+                                   builder_.CreateGlobalString("waits at the barrier at " + place), text);
+    }
+    return text;
+  }
+
+  /// After each round all tiles must stand at one barrier. In CUDA those that have returned do not count.
+  void check_barrier(Value* state) {
+    Value* first = read(first_state_);
+    if (run_.getParent()->getModuleFlag(cuda_flag) != nullptr) {
+      state = builder_.CreateSelect(builder_.CreateICmpEQ(state, builder_.getInt32(finished_state)), first, state);
+    }
+    first = builder_.CreateSelect(builder_.CreateICmpEQ(first, builder_.getInt32(no_state)), state, first);
+    builder_.CreateStore(first, first_state_);
+    return_if(builder_.CreateICmpNE(first, state), [&] {
+      SmallVector<Value*> arguments;
+      for (const unsigned ids : {local_id_parameter, group_id_parameter}) {
+        for (unsigned axis = 0; axis < 3; ++axis)
+          arguments.push_back(builder_.CreateZExt(arguments_[ids + axis], builder_.getInt64Ty()));
+      }
+      append_range(arguments, std::array{describe_state(state), describe_state(first)});
+      report_failure(builder_, run_.getArg(5),
+                     "not all work-items reach the same barrier: work-item (%lu, %lu, %lu) of group (%lu, %lu, %lu) "
+                     "%s, but an earlier one %s",
+                     arguments);
+    });
+  }
+
   void run_tile() {
     Value* frame = read(frame_);
     set(frame_parameter, frame);
     call_ = builder_.CreateCall(code_.function, arguments_);
+    if (code_.is_checked || !code_.function->getArg(status_parameter)->use_empty()) {
+      Value* failed =
+          load_status_field(builder_, run_.getArg(5), builder_.getInt32Ty(), offsetof(tenon_host_status, failed));
+      return_if(builder_.CreateIsNotNull(failed), [] {});
+    }
     if (!code_.state_offset) return;
     Value* state =
         builder_.CreateLoad(builder_.getInt32Ty(), builder_.CreateInBoundsPtrAdd(frame, number(*code_.state_offset)));
+    if (code_.is_checked) check_barrier(state);
     builder_.CreateStore(
         builder_.CreateOr(read(waiting_), builder_.CreateICmpNE(state, builder_.getInt32(finished_state))), waiting_);
     builder_.CreateStore(builder_.CreateInBoundsPtrAdd(frame, number(code_.frame.size())), frame_);
@@ -178,6 +230,7 @@ class GroupLoop {
   Value* frames_ = nullptr;
   AllocaInst* frame_ = nullptr;
   AllocaInst* waiting_ = nullptr;
+  AllocaInst* first_state_ = nullptr;
   CallInst* call_ = nullptr;
 };
 
@@ -185,7 +238,8 @@ Function& declare_run(const Function& tile, Module& module, const std::string& n
   IRBuilder<> types(module.getContext());
   Type* pointer = types.getPtrTy();
   Function& run = *Function::Create(
-      FunctionType::get(types.getVoidTy(), {pointer, pointer, pointer, types.getInt64Ty(), types.getInt64Ty()}, false),
+      FunctionType::get(types.getVoidTy(), {pointer, pointer, pointer, types.getInt64Ty(), types.getInt64Ty(), pointer},
+                        false),
       GlobalValue::InternalLinkage, name, module);
   const AttributeList& theirs = tile.getAttributes();
   run.setAttributes(

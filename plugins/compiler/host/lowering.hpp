@@ -14,6 +14,8 @@ class TargetMachine;
 
 namespace tenon::compiler::host {
 
+void insert_checks(llvm::Function& kernel, const sdk::Signature& signature);
+void lower_failures(llvm::Function& kernel);
 void fix_arithmetic(llvm::Function& kernel, bool has_fused_multiply_add);
 void mark_disjoint_memory(llvm::Function& kernel, bool buffers_are_disjoint);
 /// Whether the kernel can reach memory other than through its parameters and variables.
@@ -22,6 +24,9 @@ void expand_block_copies(llvm::Function& item);
 
 Tile choose_tile(llvm::Function& item, const Launches& launches, llvm::TargetMachine& machine);
 
+/// A module of the variables alone, or null.
+std::unique_ptr<llvm::Module> extract_program_variables(llvm::Module& program);
+void import_program_variables(llvm::Function& item);
 Layout place_local_variables(llvm::Function& item);
 Layout place_private_variables(llvm::Function& item, const Tile& tile);
 
@@ -33,6 +38,9 @@ struct TileCode {
   Layout frame;
   /// Where the frame tells at which barrier the tile waits. Without one, each tile runs to its end.
   std::optional<std::uint64_t> state_offset;
+  /// In checked mode, where the barrier of each state stands in the source.
+  std::vector<std::string> barrier_places;
+  bool is_checked = false;
   std::uint32_t cost = 0;
 };
 

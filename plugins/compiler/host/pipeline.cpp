@@ -4,6 +4,7 @@
 #include <llvm/Analysis/CFG.h>
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Target/TargetMachine.h>
@@ -33,7 +34,7 @@ constexpr const char* tile_passes =
 constexpr const char* group_passes =
     "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
     "loop(indvars,loop-deletion,loop-unroll-full),sroa,instcombine<no-verify-fixpoint>,simplifycfg,gvn,"
-    "loop-mssa(licm),dse,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+    "loop-mssa(licm),dse,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
 
 std::unique_ptr<TargetMachine> make_host_machine(const std::string& architecture, unsigned optimization) {
   const std::string triple = sys::getProcessTriple();
@@ -52,9 +53,12 @@ bool has_fused_multiply_add(const TargetMachine& machine, const Function& functi
   return machine.getSubtargetImpl(function)->getTargetLowering()->isOperationLegal(ISD::FMA, MVT::f32);
 }
 
-Function& isolate(Module& module, const std::string& symbol, const TargetMachine& machine) {
+void retarget(Module& module, const TargetMachine& machine) {
   module.setTargetTriple(machine.getTargetTriple().str());
   module.setDataLayout(machine.createDataLayout());
+}
+
+Function& isolate(Module& module, const std::string& symbol) {
   for (Function& other : module) {
     if (!other.isDeclaration() && other.getName() != symbol) other.setLinkage(GlobalValue::InternalLinkage);
   }
@@ -68,11 +72,12 @@ std::uint32_t cost_of(Function& item) {
   return back_edges.empty() ? item.getInstructionCount() : 0;
 }
 
-bool has_undefined_symbols(const std::string& object) {
+std::string make_shared_object(Module& module, TargetMachine& machine) {
+  const std::string object = emit_code(module, machine);
   const auto file = cantFail(object::ObjectFile::createObjectFile({object, "kernel"}));
-  return any_of(file->symbols(), [](const object::SymbolRef& symbol) {
-    return (cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) != 0;
-  });
+  return link_shared_object(object, any_of(file->symbols(), [](const object::SymbolRef& symbol) {
+                              return (cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) != 0;
+                            }));
 }
 
 /// A tile of one where the work-item cannot be vectorized, with the reason in the log.
@@ -80,11 +85,23 @@ Tile prepare_tile(Function& item, const Launches& launches, TargetMachine& machi
   prepare_for_vectorizer(item, machine);
   const std::string obstacle = vectorizer_obstacle(item, seeds_of(item, launches, true));
   if (obstacle.empty()) return choose_tile(item, launches, machine);
+  if (launches.lockstep) {
+    throw sdk::Error(TENON_UNSUPPORTED,
+                     launches.kernel.name + " needs its warps to run in lockstep, which this prevents:" + obstacle);
+  }
   log += launches.kernel.name + ": note: runs slowly, unvectorized, because of" + obstacle + "\n";
   return {};
 }
 
 }  // namespace
+
+std::string generate_variables(Program& program, const sdk::Target& target) {
+  const auto module = extract_program_variables(*program.module);
+  if (!module) return "";
+  const auto machine = make_host_machine(target.architecture, 0);
+  retarget(*module, *machine);
+  return make_shared_object(*module, *machine);
+}
 
 std::string generate(Program& program, const sdk::Signature& signature, const sdk::Source& source,
                      const sdk::Target& target) {
@@ -95,21 +112,27 @@ std::string generate(Program& program, const sdk::Signature& signature, const sd
     if (optimizes) run_passes(module, passes, machine.get());
     if (getenv("DUMP")) module.print(errs(), nullptr);
   };
-  const Launches launches(signature, target);
+  const bool is_checked = source.has(TENON_COMPILE_CHECKED);
 
-  Function& kernel = isolate(module, signature.symbol, *machine);
+  retarget(module, *machine);
+  Function& kernel = isolate(module, signature.symbol);
+  const Launches launches(kernel, signature, target);
   const bool small_objects = target.has(TENON_VARIANT_SMALL) && !uses_foreign_pointers(kernel);
+  if (is_checked) insert_checks(kernel, signature);
+  lower_failures(kernel);
+  if (!source.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO | TENON_COMPILE_CHECKED)) StripDebugInfo(module);
   fix_arithmetic(kernel, has_fused_multiply_add(*machine, kernel));
   mark_disjoint_memory(kernel, target.has(TENON_VARIANT_DISJOINT));
 
-  TileCode code{.function = &make_work_item(kernel, launches)};
+  TileCode code{.function = &make_work_item(kernel, launches), .is_checked = is_checked};
   optimize(work_item_passes);
   expand_block_copies(*code.function);
   code.cost = cost_of(*code.function);
-  if (optimizes && !target.has(TENON_VARIANT_SCALAR)) {
+  if (launches.lockstep || (optimizes && !is_checked && !target.has(TENON_VARIANT_SCALAR))) {
     code.tile = prepare_tile(*code.function, launches, *machine, program.artifact.log);
   }
 
+  import_program_variables(*code.function);
   code.local_variables = place_local_variables(*code.function);
   code.frame = place_private_variables(*code.function, code.tile);
   skip_padding(*code.function, launches, code.tile);
@@ -124,8 +147,7 @@ std::string generate(Program& program, const sdk::Signature& signature, const sd
   export_group_loop(code, launches);
   optimize(group_passes);
 
-  const std::string object = emit_code(module, *machine);
-  return link_shared_object(object, has_undefined_symbols(object));
+  return make_shared_object(module, *machine);
 }
 
 }  // namespace tenon::compiler::host

@@ -11,4 +11,7 @@ namespace tenon::compiler::host {
 std::string generate(Program& program, const sdk::Signature& kernel, const sdk::Source& source,
                      const sdk::Target& target);
 
+/// The shared object of a flattened program's variables, or nothing if it has none.
+std::string generate_variables(Program& program, const sdk::Target& target);
+
 }  // namespace tenon::compiler::host

@@ -66,6 +66,7 @@ Tile choose_tile(Function& item, const Launches& launches, TargetMachine& machin
   const TargetTransformInfo target = machine.getTargetTransformInfo(item);
   const auto vector_bits = target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue();
   Tile tile{.lanes = std::max(4U, static_cast<unsigned>(vector_bits / 32))};
+  if (launches.lockstep) return {tile.lanes, warp_width / tile.lanes};
   // Code for any local size is what a first launch waits for, so it is the quickest to compile.
   if (!launches.knows_local()) return tile;
 

@@ -66,7 +66,9 @@ Layout place_local_variables(Function& item) {
   for (GlobalVariable& variable : make_early_inc_range(item.getParent()->globals())) {
     if (variable.getAddressSpace() != local_space) continue;
     convertUsersOfConstantsToInstructions({&variable});
-    if (!variable.use_empty()) {
+    if (variable.isDeclaration()) {
+      variable.replaceAllUsesWith(item.getArg(local_arguments_parameter));
+    } else if (!variable.use_empty()) {
       const std::uint64_t bytes = item.getDataLayout().getTypeAllocSize(variable.getValueType());
       const std::uint64_t alignment =
           std::max(variable.getAlign().valueOrOne().value(), std::min(PowerOf2Ceil(bytes), cache_line));

@@ -22,7 +22,8 @@ Function& declare(Function& kernel, const Launches& launches) {
   LLVMContext& context = kernel.getContext();
   const bool small = launches.target.has(TENON_VARIANT_SMALL);
   SmallVector<Type*> types(parameter_count, Type::getInt32Ty(context));
-  for (const auto p : {arguments_parameter, grid_parameter, frame_parameter}) types[p] = PointerType::get(context, 0);
+  for (const auto p : {arguments_parameter, grid_parameter, status_parameter, frame_parameter})
+    types[p] = PointerType::get(context, 0);
   for (const auto p : {local_variables_parameter, local_arguments_parameter})
     types[p] = PointerType::get(context, local_space);
   types[starting_parameter] = Type::getInt1Ty(context);
@@ -48,6 +49,7 @@ void state_id_ranges(Function& item, const Launches& launches) {
     item.addParamAttr(parameter,
                       Attribute::get(item.getContext(), Attribute::Range, ConstantRange({bits, 0}, {bits, end})));
   };
+  if (launches.lockstep) below(lane_parameter, warp_width);
   const sdk::Target& target = launches.target;
   for (unsigned axis = 0; axis < 3; ++axis) {
     const std::uint32_t local = launches.linear ? launches.group_size() : launches.local[axis];
@@ -67,6 +69,8 @@ class Ids {
     switch (query) {
       case GridQuery::local_id:
         return builder.CreateZExt(local_id(builder, axis), builder.getInt64Ty());
+      case GridQuery::lane:
+        return builder.CreateZExt(item_.getArg(lane_parameter), builder.getInt64Ty());
       case GridQuery::group_id:
         return builder.CreateZExt(item_.getArg(group_id_parameter + axis), builder.getInt64Ty());
       case GridQuery::global_id: {
@@ -127,13 +131,15 @@ Value* read_argument(IRBuilder<>& builder, Function& item, const Argument& decla
 
 }  // namespace
 
-Launches::Launches(const sdk::Signature& signature, const sdk::Target& requested)
+Launches::Launches(Function& code, const sdk::Signature& signature, const sdk::Target& requested)
     : kernel(signature),
       target(requested),
       local(signature.required_local[0] != 0 ? signature.required_local : requested.local),
-      whole_groups(!signature.ungrouped() || requested.has(TENON_VARIANT_WHOLE_GROUPS)) {
-  // Rows this short would leave most lanes idle.
-  linear = knows_local() && local[0] < 4 && group_size() > local[0];
+      whole_groups(!signature.ungrouped() || requested.has(TENON_VARIANT_WHOLE_GROUPS)),
+      lockstep(any_of(instructions(code), needs_lockstep)) {
+  // Short rows would leave most lanes idle, and a warp runs on from one row into the next.
+  const bool has_rows = !knows_local() || group_size() > local[0];
+  linear = has_rows && (lockstep ? !knows_local() || local[0] % warp_width != 0 : knows_local() && local[0] < 4);
 }
 
 Value* grid_size(IRBuilder<>& builder, Value* grid, const Launches& launches, GridQuery query, unsigned axis) {
@@ -166,6 +172,11 @@ Function& make_work_item(Function& kernel, const Launches& launches) {
   CallInst* call = builder.CreateCall(&kernel, arguments);
   builder.CreateBr(done);
   absorb(*call);
+  for (CallInst* stand_in : collect<CallInst>(item)) {
+    const bool is_status = is_call_to(*stand_in, status_name);
+    if (is_status || is_call_to(*stand_in, arguments_name))
+      replace(*stand_in, item.getArg(is_status ? status_parameter : arguments_parameter));
+  }
   lower_grid_queries(item,
                      [&](IRBuilder<>& at, GridQuery query, unsigned axis) { return ids.answer(at, query, axis); });
   return item;

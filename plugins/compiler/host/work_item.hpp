@@ -13,10 +13,15 @@
 
 namespace tenon::compiler::host {
 
+/// Calls that stand in a kernel for two of the parameters below, until it is wrapped.
+inline constexpr llvm::StringLiteral arguments_name = "__tenon_arguments";
+inline constexpr llvm::StringLiteral status_name = "__tenon_status";
+
 /// Its parameters. Those with an axis stand three times.
 enum Parameter : unsigned {
   arguments_parameter,
   grid_parameter,
+  status_parameter,
   local_variables_parameter,
   local_arguments_parameter,
   frame_parameter,     ///< The tile's private memory.
@@ -32,7 +37,7 @@ enum Parameter : unsigned {
 
 /// What is known of the launches that the code will serve.
 struct Launches {
-  Launches(const sdk::Signature& signature, const sdk::Target& requested);
+  Launches(llvm::Function& code, const sdk::Signature& signature, const sdk::Target& requested);
 
   [[nodiscard]] bool knows_local() const { return local[0] != 0; }
   [[nodiscard]] std::uint32_t group_size() const { return local[0] * local[1] * local[2]; }
@@ -41,6 +46,7 @@ struct Launches {
   const sdk::Target& target;
   std::array<std::uint32_t, 3> local;  ///< Zeros where unknown.
   bool whole_groups;
+  bool lockstep;  ///< A tile must be exactly one warp.
   /// The group is one long row: the x local id counts all its work-items, and the global ids are its first's.
   bool linear = false;
 };

@@ -88,6 +88,12 @@ class Vectorizer {
   void emit_instruction(Instruction& instruction, const Mask& mask) {
     if (isa<FenceInst>(instruction) || is_call_to(instruction, barrier_name)) {
       builder_.Insert(instruction.clone());
+    } else if (is_call_to(instruction, warp_barrier_name)) {
+      // The warp runs in lockstep.
+    } else if (is_call_to(instruction, ballot_name)) {
+      emit_ballot(values_, instruction, mask);
+    } else if (is_call_to(instruction, shuffle_name)) {
+      emit_shuffle(values_, instruction);
     } else if (isa<LoadInst, StoreInst>(instruction)) {
       emit_access(values_, instruction, groups_.of(instruction), mask, options_.small_objects);
     } else if (runs_per_item(instruction)) {

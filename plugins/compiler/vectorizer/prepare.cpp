@@ -5,6 +5,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "common/passes.hpp"
@@ -71,6 +72,22 @@ void expand_overflow_result(ExtractValueInst& field) {
   replace(field, result);
 }
 
+/// Sends structs that meet in a phi or a select through memory, where SROA takes them apart.
+void split_aggregates(Function& function) {
+  for (SelectInst* select : collect<SelectInst>(function)) {
+    if (!select->getType()->isAggregateType()) continue;
+    IRBuilder<> builder(select);
+    AllocaInst* memory = IRBuilder<>(&function.getEntryBlock().front()).CreateAlloca(select->getType());
+    builder.CreateStore(select->getFalseValue(), memory);
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(select->getCondition(), select, false));
+    builder.CreateStore(select->getTrueValue(), memory);
+    replace(*select, IRBuilder<>(select).CreateLoad(select->getType(), memory));
+  }
+  for (PHINode* phi : collect<PHINode>(function)) {
+    if (phi->getType()->isAggregateType()) DemotePHIToStack(phi);
+  }
+}
+
 bool has_vector_form(const Instruction& instruction) {
   const auto is_scalar = [](const Value* value) { return VectorType::isValidElementType(value->getType()); };
   if (const auto* field = dyn_cast<ExtractValueInst>(&instruction)) return isa<AtomicCmpXchgInst>(field->getOperand(0));
@@ -119,7 +136,8 @@ void prepare_for_vectorizer(Function& function, TargetMachine& machine) {
       split_odd_access(*instruction);
     }
   }
-  run_passes(module, "function(scalarize)", &machine);
+  split_aggregates(function);
+  run_passes(module, "function(sroa,instsimplify,scalarize)", &machine);
   for (BitCastInst* cast : collect<BitCastInst>(function)) expand_vector_bitcast(*cast);
   run_passes(module, "function(scalarize,instcombine<no-verify-fixpoint>,early-cse,adce)", &machine);
   for (ExtractValueInst* field : collect<ExtractValueInst>(function)) {

@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "common/primitives.hpp"
 #include "vectorizer/shapes.hpp"
 
 namespace tenon::compiler {
@@ -206,6 +207,10 @@ Shape infer_shape(const Instruction& instruction, const Shapes& shapes, unsigned
     inherited.by_row |= shape.by_row;
     inherited.guarded |= shape.guarded;
     inherited.may_wrap |= shape.may_wrap;
+  }
+  if (is_call_to(instruction, ballot_name)) return {};
+  if (is_call_to(instruction, shuffle_name)) {
+    return {.kind = shapes.of(instruction.getOperand(1)).is_scalar() ? Shape::uniform : Shape::varying};
   }
   if (runs_per_item(instruction)) return {.kind = Shape::varying, .by_row = true};
   if (inherited.kind == Shape::uniform) return inherited;

@@ -66,6 +66,9 @@ class Values {
 /// Emits an instruction that touches no memory.
 void emit_arithmetic(Values& values, llvm::Instruction& instruction, const Mask& mask);
 
+void emit_ballot(Values& values, llvm::Instruction& call, const Mask& mask);
+void emit_shuffle(Values& values, llvm::Instruction& call);
+
 /// Emits an atomic or a call, once for each active work-item.
 void emit_per_item(Values& values, llvm::Instruction& instruction, const Mask& mask);
 

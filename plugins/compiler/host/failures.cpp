@@ -1,0 +1,68 @@
+// A failed assertion or a trap ends the launch with an error, and the process lives on.
+//
+//   __tenon_fail(%reason);  unreachable   =>   status->fail("k.cu:7: work-item (%lu, %lu, %lu) %s", ..., %reason);
+//   return
+#include "host/failures.hpp"
+
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include <cstddef>
+
+#include "common/passes.hpp"
+#include "common/places.hpp"
+#include "host/lowering.hpp"
+
+namespace tenon::compiler::host {
+using namespace llvm;
+
+Value* load_status_field(IRBuilder<>& builder, Value* status, Type* type, std::size_t offset) {
+  return builder.CreateLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), status, offset));
+}
+
+void report_failure(IRBuilder<>& builder, Value* status, const std::string& format, ArrayRef<Value*> arguments) {
+  Type* pointer = builder.getPtrTy();
+  SmallVector<Value*> all{status, builder.CreateGlobalString(format)};
+  append_range(all, arguments);
+  builder
+      .CreateCall(FunctionType::get(builder.getVoidTy(), {pointer, pointer}, true),
+                  load_status_field(builder, status, pointer, offsetof(tenon_host_status, fail)), all)
+      ->addFnAttr(Attribute::Cold);
+}
+
+Value* status_in_kernel(IRBuilder<>& builder) {
+  return builder.CreateCall(
+      builder.GetInsertBlock()->getModule()->getOrInsertFunction(status_name, builder.getPtrTy()));
+}
+
+void fail_work_item(IRBuilder<>& builder, const Instruction& culprit, const std::string& format,
+                    ArrayRef<Value*> arguments) {
+  const FunctionCallee global_id = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      "__tenon_global_id", builder.getInt64Ty(), builder.getInt32Ty());
+  SmallVector<Value*> all{builder.CreateGlobalString(place_of(culprit))};
+  for (unsigned axis = 0; axis < 3; ++axis) all.push_back(builder.CreateCall(global_id, builder.getInt32(axis)));
+  append_range(all, arguments);
+  report_failure(builder, status_in_kernel(builder), "%s: work-item (%lu, %lu, %lu) " + format, all);
+  builder.CreateRetVoid();
+}
+
+void lower_failures(Function& kernel) {
+  const auto fails = [](const Instruction& instruction) {
+    const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+    return is_call_to(instruction, "__tenon_fail") ||
+           (intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::trap);
+  };
+  for (BasicBlock& block : kernel) {
+    const auto call = find_if(block, fails);
+    if (call == block.end()) continue;
+    changeToUnreachable(call->getNextNode());
+    block.getTerminator()->eraseFromParent();
+    IRBuilder<> builder(&block);
+    builder.SetCurrentDebugLocation(call->getDebugLoc());
+    fail_work_item(builder, *call, "%s",
+                   isa<IntrinsicInst>(*call) ? builder.CreateGlobalString("trapped") : call->getOperand(0));
+    call->eraseFromParent();
+  }
+}
+
+}  // namespace tenon::compiler::host
