@@ -1,5 +1,4 @@
 // Finds the devices of every platform.
-#include <algorithm>
 #include <csignal>
 #include <map>
 #include <tenon/sdk/plugin.hpp>
@@ -68,17 +67,21 @@ sdk::Devices open_devices(sdk::Host host) {
   [[maybe_unused]] const KeepSignalHandlers keep;
 
   sdk::Devices devices;
+  std::ptrdiff_t gpus = 0;
   std::string tried;
   for (const auto& [name, platform] : list_platforms()) {
     tried += (tried.empty() ? "" : ", ") + name;
     try {
-      for (cl_device_id id : list_devices(platform)) devices.push_back(std::make_unique<Device>(host, platform, id));
+      for (cl_device_id id : list_devices(platform)) {
+        auto device = std::make_unique<Device>(host, platform, id);
+        const auto place = device->info().type == TENON_DEVICE_GPU ? devices.begin() + gpus++ : devices.end();
+        devices.insert(place, std::move(device));
+      }
     } catch (const sdk::Error& error) {
       host.log(TENON_LOG_WARN, "the OpenCL platform " + name + " is failing: " + error.what());
     }
   }
   if (devices.empty()) throw sdk::Error(TENON_UNAVAILABLE, "no OpenCL platform has a working device; tried " + tried);
-  std::ranges::stable_partition(devices, [](const auto& device) { return device->info().type == TENON_DEVICE_GPU; });
   return devices;
 }
 
