@@ -42,7 +42,7 @@ class TENON_API Context : public Handle<detail::ContextState> {
   [[nodiscard]] Buffer<T> upload(const R& values, const BufferOptions& options = {}) const {
     return upload(type_of<T>(), std::as_bytes(std::span(values)), options).template as<T>();
   }
-  /// Host memory that this context copies at full speed, and without blocking. It is valid until the context closes.
+  /// Host memory that this context copies at full speed, and without blocking.
   template <Element T>
   [[nodiscard]] HostSpan<T> allocate_pinned(std::size_t count) const {
     return {allocate_pinned(type_of<T>(), count).owner(), count};
@@ -74,13 +74,16 @@ class TENON_API Context : public Handle<detail::ContextState> {
   void close() const;
   [[nodiscard]] bool is_closed() const;
 
-  // What is imported stays the application's, which keeps it valid while Tenon uses it.
-  [[nodiscard]] AnyBuffer import_buffer(ElementType type, NativeHandle memory, std::size_t count) const;
+  // What is imported stays the application's, which keeps it valid while Tenon uses it. Tenon holds `owner` for
+  // exactly that long.
+  [[nodiscard]] AnyBuffer import_buffer(ElementType type, NativeHandle memory, std::size_t count,
+                                        std::shared_ptr<void> owner = {}) const;
   template <Element T>
-  [[nodiscard]] Buffer<T> import_buffer(NativeHandle memory, std::size_t count) const {
-    return import_buffer(type_of<T>(), memory, count).template as<T>();
+  [[nodiscard]] Buffer<T> import_buffer(NativeHandle memory, std::size_t count,
+                                        std::shared_ptr<void> owner = {}) const {
+    return import_buffer(type_of<T>(), memory, count, std::move(owner)).template as<T>();
   }
-  [[nodiscard]] Queue import_queue(NativeHandle queue) const;
+  [[nodiscard]] Queue import_queue(NativeHandle queue, std::shared_ptr<void> owner = {}) const;
   [[nodiscard]] Event import_event(NativeHandle event) const;
   /// A `CUcontext` or `cl_context`.
   [[nodiscard]] NativeHandle native() const;

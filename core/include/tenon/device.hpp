@@ -43,7 +43,8 @@ struct DeviceInfo {
   std::array<std::uint32_t, 3> max_local{};
   std::uint64_t memory_bytes = 0;
   std::uint64_t max_allocation_bytes = 0;
-  std::uint64_t local_memory_bytes = 0;
+  std::uint64_t local_memory_bytes = 0;        ///< Per group.
+  std::uint64_t large_local_memory_bytes = 0;  ///< The same, with CompileOptions::large_shared_memory.
 };
 
 class TENON_API Device : public Handle<detail::DeviceState> {
@@ -56,6 +57,9 @@ class TENON_API Device : public Handle<detail::DeviceState> {
   [[nodiscard]] Context create_context() const;
   /// A context that works inside the application's own, such as a `cl_context`.
   [[nodiscard]] Context import_context(NativeHandle context) const;
+
+  /// A `CUdevice` or `cl_device_id`.
+  [[nodiscard]] NativeHandle native() const;
 
   /// The plugin's table for an extension of the ABI, or null.
   [[nodiscard]] const void* extension(const std::string& name) const;

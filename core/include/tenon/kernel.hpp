@@ -45,9 +45,9 @@ class TENON_API Kernel : public Handle<detail::KernelState> {
  public:
   [[nodiscard]] const std::string& name() const { return signature().name; }
   [[nodiscard]] const Signature& signature() const;
-  [[nodiscard]] Signature signature(const Context& context, std::stop_token stop = {}) const;
+  [[nodiscard]] Signature signature(const Context& context, const std::stop_token& stop = {}) const;
   [[nodiscard]] KernelInfo info() const;
-  [[nodiscard]] KernelInfo info(const Context& context, std::stop_token stop = {}) const;
+  [[nodiscard]] KernelInfo info(const Context& context, const std::stop_token& stop = {}) const;
   /// The compiler's warnings.
   [[nodiscard]] const std::string& log() const;
 };
@@ -56,7 +56,7 @@ class TENON_API Program : public Handle<detail::ProgramState> {
  public:
   [[nodiscard]] std::vector<std::string> kernel_names() const;
   /// An empty name means the only kernel.
-  [[nodiscard]] Kernel kernel(const std::string& name = {}, std::stop_token stop = {}) const;
+  [[nodiscard]] Kernel kernel(const std::string& name = {}, const std::stop_token& stop = {}) const;
   [[nodiscard]] Language language() const;
   /// The compiler's warnings.
   [[nodiscard]] const std::string& log() const;

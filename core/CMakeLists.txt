@@ -1,0 +1,74 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+add_library(tenon SHARED
+  src/base/errors.cpp
+  src/base/log.cpp
+  src/base/platform_linux.cpp
+  src/base/text.cpp
+  src/base/trace.cpp
+  src/compile/cache.cpp
+  src/compile/compiler_service.cpp
+  src/compile/program.cpp
+  src/compile/source.cpp
+  src/config/configuration.cpp
+  src/config/declaration.cpp
+  src/config/manifest.cpp
+  src/config/yaml.cpp
+  src/devices/backend.cpp
+  src/devices/context.cpp
+  src/devices/device.cpp
+  src/devices/host.cpp
+  src/devices/plugin_library.cpp
+  src/devices/runtime.cpp
+  src/devices/selection.cpp
+  src/engine.cpp
+  src/execute.cpp
+  src/memory/element_types.cpp
+  src/memory/pool.cpp
+  src/memory/region.cpp
+  src/memory/resource.cpp
+  src/memory/unified.cpp
+  src/queues/event.cpp
+  src/queues/graph.cpp
+  src/queues/lane.cpp
+  src/queues/launch.cpp
+  src/queues/mapping.cpp
+  src/queues/packing.cpp
+  src/queues/queue.cpp
+  src/queues/transfer.cpp)
+add_library(Tenon::tenon ALIAS tenon)
+set_target_properties(tenon PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+target_compile_features(tenon PUBLIC cxx_std_20)
+target_compile_definitions(tenon PRIVATE TENON_BUILDING_LIBRARY TENON_VERSION="${PROJECT_VERSION}" BOOST_DLL_USE_STD_FS)
+target_include_directories(tenon
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE src ${XXHASH_INCLUDE_DIR})
+target_link_libraries(tenon
+  PUBLIC Threads::Threads
+  PRIVATE tenon_protocol Boost::headers fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog yaml-cpp ${XXHASH_LIBRARY}
+          ${CMAKE_DL_LIBS})
+target_link_options(tenon PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions)
+
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Tenon)
+write_basic_package_version_file(TenonConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(TARGETS tenon EXPORT TenonTargets LIBRARY COMPONENT library NAMELINK_COMPONENT development)
+install(DIRECTORY include/ TYPE INCLUDE COMPONENT development)
+install(EXPORT TenonTargets NAMESPACE Tenon:: DESTINATION ${package_folder} COMPONENT development)
+install(FILES cmake/TenonConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/TenonConfigVersion.cmake
+        DESTINATION ${package_folder} COMPONENT development)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()

@@ -1,0 +1,92 @@
+#include "compile/compiler_service.hpp"
+
+#include <tenon/protocol/wire.hpp>
+
+#include "base/handles.hpp"
+
+namespace tenon::detail {
+namespace {
+
+constexpr std::uint64_t max_reply_bytes = std::uint64_t{1} << 31;
+
+std::optional<protocol::Reply> exchange(const platform::ChildProcess& worker, const std::string& request,
+                                        const Stop& stop) {
+  std::string bytes(sizeof(std::uint64_t), '\0');
+  if (!worker.send(protocol::encode(request), stop) || !worker.receive(bytes, stop)) return std::nullopt;
+  const auto size = protocol::decode<std::uint64_t>(bytes);
+  if (size > max_reply_bytes) return std::nullopt;
+  bytes.resize(size);
+  if (!worker.receive(bytes, stop)) return std::nullopt;
+  return protocol::decode<protocol::Reply>(bytes);
+}
+
+}  // namespace
+
+CompilerService::CompilerService(const Configuration& configuration, Cache& cache, const Log& log)
+    : cache_(cache),
+      log_(log),
+      program_(platform::library_directory() / "tenon/tenon-compiler"),
+      memory_limit_(configuration.text("compile.memory_limit")),
+      free_places_(configuration.number("compile.workers")) {}
+
+std::string CompilerService::program() const {
+  std::error_code absent;
+  return fs::is_regular_file(program_, absent) ? to_text(program_) : "";
+}
+
+sdk::Artifact CompilerService::compile(const sdk::Source& source, const sdk::Target& target, const Stop& stop) {
+  std::error_code absent;
+  const std::uint64_t size = fs::file_size(program_, absent);
+  const std::int64_t modified = fs::last_write_time(program_, absent).time_since_epoch().count();
+  if (absent) {
+    raise(ErrorKind::unavailable, "the compiler worker {} is not installed; install tenon-compiler", to_text(program_));
+  }
+  const std::string processor = target.kind == TENON_TARGET_HOST ? platform::processor_fingerprint() : "";
+  const std::string request = protocol::encode(protocol::Request{.source = source, .target = target});
+  return cache_.get(protocol::encode(size, modified, processor, request), stop,
+                    [&] { return run(request, "compiling " + source.name, stop); });
+}
+
+sdk::Artifact CompilerService::run(const std::string& request, const std::string& work, const Stop& stop) {
+  Worker worker = check_out(work, stop);
+  std::optional<protocol::Reply> reply;
+  const auto give_back = on_release([&] { check_in(reply ? std::move(worker) : nullptr); });
+  // An idle worker may have left by itself, which says nothing about this source.
+  if (worker) reply = exchange(*worker, request, stop);
+  if (!reply) {
+    stop.check(work);
+    log_.write(TENON_LOG_DEBUG, "starting " + to_text(program_));
+    worker = std::make_unique<platform::ChildProcess>(program_, Strings{"--memory-limit", memory_limit_});
+    reply = exchange(*worker, request, stop);
+  }
+  if (!reply) {
+    stop.check(work);
+    raise(ErrorKind::compilation, "{} failed: the compiler worker {}", work, worker->post_mortem());
+  }
+  if (reply->code != TENON_OK) raise({static_cast<ErrorKind>(reply->code), reply->message});
+  return std::move(reply->artifact);
+}
+
+CompilerService::Worker CompilerService::check_out(const std::string& work, const Stop& stop) {
+  std::unique_lock lock(mutex_);
+  while (!returned_.wait_for(lock, stop_latency, [&] { return free_places_ > 0; })) stop.check(work);
+  --free_places_;
+  if (idle_.empty()) return nullptr;
+  Worker worker = std::move(idle_.back());
+  idle_.pop_back();
+  return worker;
+}
+
+void CompilerService::check_in(Worker worker) {
+  const std::scoped_lock lock(mutex_);
+  ++free_places_;
+  if (worker) idle_.push_back(std::move(worker));
+  returned_.notify_one();
+}
+
+void CompilerService::stop_idle_workers() {
+  const std::scoped_lock lock(mutex_);
+  idle_.clear();
+}
+
+}  // namespace tenon::detail

@@ -1,0 +1,43 @@
+// Compiling through the cache and, on a miss, in a worker process.
+#pragma once
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <tenon/sdk/artifact.hpp>
+#include <tenon/sdk/source.hpp>
+#include <vector>
+
+#include "base/platform.hpp"
+#include "compile/cache.hpp"
+
+namespace tenon::detail {
+
+class CompilerService {
+ public:
+  CompilerService(const Configuration& configuration, Cache& cache, const Log& log);
+
+  sdk::Artifact compile(const sdk::Source& source, const sdk::Target& target, const Stop& stop);
+  /// Empty where it is not installed.
+  [[nodiscard]] std::string program() const;
+  void stop_idle_workers();
+
+ private:
+  using Worker = std::unique_ptr<platform::ChildProcess>;
+
+  sdk::Artifact run(const std::string& request, const std::string& work, const Stop& stop);
+  /// Waits for a free place, and gives an idle worker if there is one.
+  Worker check_out(const std::string& work, const Stop& stop);
+  void check_in(Worker worker);
+
+  Cache& cache_;
+  const Log& log_;
+  const fs::path program_;
+  const std::string memory_limit_;
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  std::int64_t free_places_;
+  std::vector<Worker> idle_;
+};
+
+}  // namespace tenon::detail

@@ -1,0 +1,163 @@
+#include "config/yaml.hpp"
+
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <sstream>
+
+namespace tenon::detail {
+namespace {
+
+constexpr std::size_t max_bytes = 1 << 20;
+constexpr std::size_t max_depth = 16;
+constexpr std::size_t max_nodes = 50'000;
+
+/// Builds from the parser's events, since yaml-cpp's own tree hides duplicate keys and cycles.
+class TreeBuilder : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(std::string file) : file_(std::move(file)) {}
+
+  [[nodiscard]] Node at(const YAML::Mark& mark, Node::Kind kind = Node::Kind::null) const {
+    return {.kind = kind, .origin = fmt::format("{}:{}", file_, std::max(mark.line, 0) + 1)};
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (root) at(mark).reject("a second YAML document, or stray text, starts here; a file holds one");
+  }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(at(mark), anchor); }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& text) override {
+    Node node = at(mark, Node::Kind::scalar);
+    node.text = text;
+    add(std::move(node), anchor);
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) at(mark).reject("this alias refers to a value that contains it, which makes a cycle");
+    account_for(found->second, open_.size(), at(mark));
+    add(found->second, YAML::NullAnchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    begin(at(mark, Node::Kind::list), anchor);
+  }
+  void OnSequenceEnd() override { end(); }
+
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    begin(at(mark, Node::Kind::map), anchor);
+  }
+  void OnMapEnd() override { end(); }
+
+  std::optional<Node> root;
+
+ private:
+  struct Open {
+    Node node;
+    YAML::anchor_t anchor;
+    std::optional<Node> key;
+    std::map<std::string, std::string> key_origins;
+  };
+
+  void count(std::size_t depth, std::size_t bytes, const Node& place) {
+    if (depth > max_depth) place.reject("values are nested deeper than the limit of {} levels", max_depth);
+    bytes_ += bytes;
+    if (++nodes_ > max_nodes || bytes_ > 4 * max_bytes) {
+      place.reject("the file, with its aliases expanded, is past the limit of {} values or 4 MiB", max_nodes);
+    }
+  }
+
+  void account_for(const Node& copied, std::size_t depth, const Node& place) {
+    count(depth, copied.text.size() + copied.key.size(), place);
+    for (const Node& child : copied.children) account_for(child, depth + 1, place);
+  }
+
+  void begin(Node node, YAML::anchor_t anchor) {
+    count(open_.size(), 0, node);
+    open_.push_back({std::move(node), anchor});
+  }
+
+  void end() {
+    Open closed = std::move(open_.back());
+    open_.pop_back();
+    add(std::move(closed.node), closed.anchor);
+  }
+
+  void add(Node node, YAML::anchor_t anchor) {
+    count(open_.size(), 0, node);
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    if (open_.empty()) {
+      root = std::move(node);
+    } else if (Open& parent = open_.back(); parent.node.kind == Node::Kind::list) {
+      parent.node.children.push_back(std::move(node));
+    } else if (parent.key) {
+      node.key = std::move(parent.key->text);
+      node.origin = std::move(parent.key->origin);
+      parent.key.reset();
+      parent.node.children.push_back(std::move(node));
+    } else {
+      if (node.kind != Node::Kind::scalar) node.reject("a key must be a name");
+      if (node.text == "<<") node.reject("merge keys ('<<') are not supported; write the settings out");
+      const auto [first, is_new] = parent.key_origins.emplace(node.text, node.origin);
+      if (!is_new) node.reject("duplicate key '{}'; the first is at {}", node.text, first->second);
+      parent.key = std::move(node);
+    }
+  }
+
+  std::string file_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Node> anchors_;
+  std::size_t nodes_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+/// yaml-cpp reads UTF-16 by itself, but takes neither a lone CR for a line end nor a NUL for an error.
+void normalize(std::string& text, const std::string& file_name) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return;
+  if (text.find('\0') != std::string::npos) {
+    raise(ErrorKind::configuration, "{}: the file holds NUL bytes; save it as UTF-8 text", file_name);
+  }
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+  }
+}
+
+}  // namespace
+
+const std::vector<Node>& Node::entries(const std::string& what) const {
+  if (kind != Kind::map && kind != Kind::null) reject("{} must hold lines of the form 'name: value'", what);
+  return children;
+}
+
+const Node* Node::find(std::string_view name) const {
+  const auto found = std::ranges::find(children, name, &Node::key);
+  return found == children.end() ? nullptr : &*found;
+}
+
+Node parse_yaml(std::string text, const std::string& file_name) {
+  normalize(text, file_name);
+  std::istringstream stream(std::move(text));
+  TreeBuilder builder(file_name);
+  try {
+    YAML::Parser parser(stream);
+    if (parser.HandleNextDocument(builder)) parser.HandleNextDocument(builder);
+  } catch (const YAML::Exception& error) {
+    builder.at(error.mark).reject("invalid YAML: {}", error.msg);
+  }
+  return builder.root ? std::move(*builder.root) : builder.at({});
+}
+
+Node read_yaml(const fs::path& file) {
+  return parse_yaml(read_file(file, max_bytes, ErrorKind::configuration), to_text(file));
+}
+
+}  // namespace tenon::detail

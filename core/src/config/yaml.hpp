@@ -1,0 +1,34 @@
+// One YAML document as a tree that knows its lines. Whatever is ambiguous or unbounded is refused.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+
+namespace tenon::detail {
+
+struct Node {
+  enum class Kind { null, scalar, list, map };
+
+  Kind kind = Kind::null;
+  std::string text;
+  std::vector<Node> children;
+  std::string key;     ///< Of a map's child.
+  std::string origin;  ///< "FILE:LINE"
+
+  template <class... Values>
+  [[noreturn]] void reject(fmt::format_string<const Values&...> format, const Values&... values) const {
+    raise({ErrorKind::configuration, origin + ": " + fmt::vformat(format, fmt::make_format_args(values...))});
+  }
+
+  /// The children of a map. An empty value counts as a map without any.
+  [[nodiscard]] const std::vector<Node>& entries(const std::string& what) const;
+  [[nodiscard]] const Node* find(std::string_view name) const;
+};
+
+Node parse_yaml(std::string text, const std::string& file_name);
+Node read_yaml(const fs::path& file);
+
+}  // namespace tenon::detail

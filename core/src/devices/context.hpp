@@ -1,0 +1,67 @@
+// The object behind a Context handle.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <tenon/context.hpp>
+#include <vector>
+
+#include "devices/device.hpp"
+#include "memory/pool.hpp"
+#include "memory/resource.hpp"
+#include "queues/queue.hpp"
+
+namespace tenon::detail {
+
+class ContextState : public std::enable_shared_from_this<ContextState> {
+ public:
+  static Context create(const Device& device, std::optional<NativeHandle> imported);
+  ContextState(const Device& owner, std::optional<NativeHandle> imported);
+  ContextState(const ContextState&) = delete;
+  ContextState& operator=(const ContextState&) = delete;
+  ~ContextState() { close(); }
+
+  [[nodiscard]] Context handle();
+  /// Both throw once it is closed. The results stay valid if it closes later.
+  [[nodiscard]] std::shared_ptr<tenon_context> native() const;
+  [[nodiscard]] std::shared_ptr<Pool> pool() const;
+
+  /// `claim` decides how long the lane stays open.
+  std::shared_ptr<Lane> open_lane(Resource& claim, const QueueOptions& options, const LaneOrigin& origin);
+  [[nodiscard]] std::vector<std::shared_ptr<Lane>> open_lanes() const;
+  QueueState& default_queue();
+  /// Null until somebody has asked for the default queue.
+  [[nodiscard]] QueueState* existing_default_queue() const { return default_queue_view_; }
+
+  void await(const Event& event);
+  /// Makes a new lane wait for what `await` was given.
+  void join_barrier(Lane& lane);
+  void trim() const;
+  void close();
+
+  const Device device_handle;
+  DeviceState& device;
+  const std::uint64_t id;
+  const std::shared_ptr<Trace> trace;
+  const std::shared_ptr<Keeper> keeper = std::make_shared<Keeper>();
+  /// In buffers whose handles are gone and whose commands have not finished.
+  const std::shared_ptr<std::atomic<std::int64_t>> dropped_bytes = std::make_shared<std::atomic<std::int64_t>>();
+
+ private:
+  friend class QueueLease;
+
+  Resource native_;
+  Resource pool_;
+  std::atomic<std::uint64_t> lanes_opened_ = 0;
+  std::mutex closing_;
+  std::once_flag default_queue_made_;
+  std::unique_ptr<QueueState> default_queue_;
+  std::atomic<QueueState*> default_queue_view_ = nullptr;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<QueueState>> idle_queues_;
+  std::vector<std::shared_ptr<Ticket>> barrier_;
+};
+
+}  // namespace tenon::detail

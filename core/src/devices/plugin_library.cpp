@@ -1,0 +1,49 @@
+#include "devices/plugin_library.hpp"
+
+#include <boost/dll/shared_library.hpp>
+
+#include "base/platform.hpp"
+#include "config/manifest.hpp"
+
+namespace tenon::detail {
+namespace {
+
+template <class Table>
+Table checked(const Table* table, const char* name) {
+  if (!is_complete(table)) {
+    raise(ErrorKind::internal, "the plugin's {} table is missing, shorter than {} bytes, or lacks a function", name,
+          sizeof(Table));
+  }
+  return *table;
+}
+
+}  // namespace
+
+const tenon_plugin* load_plugin(const fs::path& library) {
+  namespace dll = boost::dll;
+  if (platform::is_truncated_library(library))
+    raise(ErrorKind::internal, "{}: the file is truncated", to_text(library));
+  // Destruction would unload it, under the feet of its driver's threads and exit handlers.
+  alignas(dll::shared_library) std::array<std::byte, sizeof(dll::shared_library)> never_destroyed{};
+  auto* loaded = new (never_destroyed.data()) dll::shared_library;
+  try {
+    loaded->load(library, dll::load_mode::rtld_now | dll::load_mode::rtld_local);
+  } catch (const std::system_error& error) {
+    raise(ErrorKind::internal, "cannot load {}: {}", to_text(library), error.what());
+  }
+  if (!loaded->has(TENON_PLUGIN_ENTRY_SYMBOL)) {
+    raise(ErrorKind::internal, "{} does not export " TENON_PLUGIN_ENTRY_SYMBOL, to_text(library));
+  }
+  using Entry = std::remove_pointer_t<tenon_plugin_entry_function>;
+  return loaded->get<Entry>(TENON_PLUGIN_ENTRY_SYMBOL)(TENON_ABI_MAJOR, TENON_ABI_MINOR);
+}
+
+PluginTables checked_tables(const tenon_plugin* plugin) {
+  if (plugin == nullptr) raise(ErrorKind::internal, "the plugin's entry point returned no tables");
+  const tenon_plugin read = sdk::read_struct(*plugin);
+  const std::string mismatch = abi_mismatch(read.abi_major, fmt::format("{}.{}", read.abi_major, read.abi_minor));
+  if (!mismatch.empty()) raise({ErrorKind::internal, mismatch});
+  return {checked(read.device, "device"), checked(read.context, "context"), checked(read.engine, "engine")};
+}
+
+}  // namespace tenon::detail

@@ -1,0 +1,121 @@
+#include "memory/unified.hpp"
+
+#include <algorithm>
+
+#include "base/handles.hpp"
+#include "devices/context.hpp"
+#include "memory/element_types.hpp"
+#include "memory/region.hpp"
+#include "queues/transfer.hpp"
+
+namespace tenon {
+namespace detail {
+
+void UnifiedState::refresh_host(const Stop& stop) {
+  if (host_is_current) return;
+  const Copy& copy = copies.front();
+  ContextState& context = *state(copy.buffer).context;
+  if (copy.user) wait_for(copy.user.barrier(), stop);
+  QueueLease lease(context, {});
+  submit_read(lease.queue(), host, copy.buffer);
+  lease.finish();
+  host_is_current = true;
+  ++transfers;
+}
+
+UnifiedState::Copy& UnifiedState::current_copy(QueueState& queue, const Stop& stop) {
+  for (Copy& copy : copies) {
+    if (state(copy.buffer).context.get() != &queue.context) continue;
+    if (copy.user && (&state(copy.user) != &queue || queue.options.out_of_order))
+      queue.await(state(copy.user.barrier()));
+    return copy;
+  }
+  refresh_host(stop);
+  std::erase_if(copies, [](const Copy& copy) { return copy.buffer.context().is_closed(); });
+  copies.push_back({queue.context.handle().upload(type, host)});
+  ++transfers;
+  return copies.back();
+}
+
+UnifiedArguments::UnifiedArguments(QueueState& queue, const Binding& kernel, std::span<ArgumentView> arguments,
+                                   const Stop& stop) {
+  const auto unified_at = [&](std::size_t index) {
+    const ArgumentView& argument = arguments[index];
+    return argument.kind == ArgumentView::Kind::unified ? &state(*static_cast<const AnyUnifiedBuffer*>(argument.data))
+                                                        : nullptr;
+  };
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    UnifiedState* unified = unified_at(index);
+    if (unified != nullptr && std::ranges::count(uses_, unified, &Use::unified) == 0) uses_.push_back({unified});
+  }
+  // One order for all threads rules out a deadlock.
+  std::ranges::sort(uses_, {}, &Use::unified);
+  for (Use& use : uses_) {
+    use.lock = {use.unified->mutex, std::defer_lock};
+    if (!stop.acquire(use.lock)) stop.check(kernel.signature.name);
+    use.buffer = use.unified->current_copy(queue, stop).buffer;
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+      if (unified_at(index) != use.unified) continue;
+      use.written = use.written || kernel.may_write(index);
+      arguments[index] = view_of(use.buffer);
+    }
+  }
+}
+
+void UnifiedArguments::commit(const Queue& user) {
+  for (const Use& use : uses_) {
+    auto& copies = use.unified->copies;
+    if (use.written) {
+      std::erase_if(copies, [&](const auto& copy) { return copy.buffer != use.buffer; });
+      use.unified->host_is_current = false;
+    }
+    if (user) std::ranges::find(copies, use.buffer, &UnifiedState::Copy::buffer)->user = user;
+  }
+}
+
+namespace {
+
+void check_whole(const UnifiedState& unified, std::size_t bytes, ElementType type) {
+  if (!serves(unified.type, type) && !serves(type, unified.type)) {
+    refuse("the unified buffer holds {}, not {}", to_string(unified.type), to_string(type));
+  }
+  if (bytes != unified.host.size()) {
+    refuse("the unified buffer has {} bytes, but the host memory has {}", unified.host.size(), bytes);
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+using detail::state;
+
+AnyUnifiedBuffer::AnyUnifiedBuffer(ElementType type, std::size_t count) {
+  try {
+    detail::Handles::assign(*this, std::make_shared<detail::UnifiedState>(type, detail::byte_size(type, count)));
+  } catch (const std::bad_alloc&) {
+    detail::raise(ErrorKind::out_of_memory, "the host has no room for {} elements of {}", count, to_string(type));
+  }
+}
+
+ElementType AnyUnifiedBuffer::type() const { return state(*this).type; }
+std::size_t AnyUnifiedBuffer::size() const { return state(*this).host.size() / type().size; }
+std::uint64_t AnyUnifiedBuffer::transfers() const { return state(*this).transfers; }
+
+void AnyUnifiedBuffer::write_bytes(std::span<const std::byte> from, ElementType type) const {
+  detail::UnifiedState& unified = state(*this);
+  detail::check_whole(unified, from.size(), type);
+  const std::scoped_lock lock(unified.mutex);
+  std::ranges::copy(from, unified.host.begin());
+  unified.host_is_current = true;
+  unified.copies.clear();
+}
+
+void AnyUnifiedBuffer::read_bytes(std::span<std::byte> to, ElementType type) const {
+  detail::UnifiedState& unified = state(*this);
+  detail::check_whole(unified, to.size(), type);
+  const std::scoped_lock lock(unified.mutex);
+  unified.refresh_host({});
+  std::ranges::copy(unified.host, to.begin());
+}
+
+}  // namespace tenon

@@ -1,0 +1,54 @@
+// Where a unified buffer's data is current, and bringing it to a launch.
+#pragma once
+
+#include <mutex>
+#include <span>
+#include <tenon/argument.hpp>
+#include <vector>
+
+#include "compile/program.hpp"
+#include "queues/queue.hpp"
+
+namespace tenon::detail {
+
+class UnifiedState {
+ public:
+  struct Copy {
+    AnyBuffer buffer;
+    Queue user;  ///< The queue that used it last, if that may not have finished.
+  };
+
+  UnifiedState(ElementType element, std::size_t bytes) : type(element), host(bytes) {}
+
+  void refresh_host(const Stop& stop);
+  Copy& current_copy(QueueState& queue, const Stop& stop);
+
+  const ElementType type;
+  std::mutex mutex;
+  std::vector<std::byte> host;
+  bool host_is_current = true;
+  std::vector<Copy> copies;  ///< All are current; a stale one is dropped.
+  std::atomic<std::uint64_t> transfers = 0;
+};
+
+/// Locks the unified buffers among a launch's arguments, and puts current device buffers in their place.
+class UnifiedArguments {
+ public:
+  UnifiedArguments(QueueState& queue, const Binding& kernel, std::span<ArgumentView> arguments, const Stop& stop);
+
+  /// Call it once the launch is submitted. `user` is empty if the launch will finish while this object lives.
+  void commit(const Queue& user);
+  [[nodiscard]] bool empty() const { return uses_.empty(); }
+
+ private:
+  struct Use {
+    UnifiedState* unified;
+    bool written = false;
+    AnyBuffer buffer;
+    std::unique_lock<std::mutex> lock;
+  };
+
+  std::vector<Use> uses_;
+};
+
+}  // namespace tenon::detail

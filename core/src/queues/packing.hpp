@@ -1,0 +1,32 @@
+// Checking a launch against its kernel's signature and limits, and packing it for the plugin.
+#pragma once
+
+#include <tenon/sdk/abi.h>
+
+#include <array>
+#include <span>
+#include <tenon/queue.hpp>
+
+#include "compile/program.hpp"
+
+namespace tenon::detail {
+
+/// What a tenon_launch points to. It is left uninitialized, and `pack` writes only the parts in use.
+struct LaunchStorage {
+  alignas(128) std::array<std::byte, TENON_MAX_ARGUMENT_BYTES> arguments;
+  std::array<std::uint64_t, max_parameters> buffer_bytes;
+};
+
+/// Also tells the buffers that `lanes` use them.
+tenon_launch pack(const Binding& kernel, const ContextState& context, std::uint64_t lanes, const LaunchOptions& options,
+                  std::span<const ArgumentView> arguments, LaunchStorage& storage);
+
+[[nodiscard]] inline bool is_empty(const tenon_grid& grid) noexcept {
+  return grid.global[0] == 0 || grid.global[1] == 0 || grid.global[2] == 0;
+}
+
+void check_argument_count(const Binding& kernel, std::size_t count);
+/// For host memory that will become a buffer.
+void check_host_argument(const Binding& kernel, std::size_t index, const ArgumentView& argument);
+
+}  // namespace tenon::detail
