@@ -48,7 +48,7 @@ struct Function {
 };
 
 // Each function is asked for at the version of its type, since later versions change some parameter lists.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
+
 #define TENON_CUDA_FUNCTION(member, symbol, since) \
   Function<PFN_##symbol##_v##since> member { #symbol, since }
 

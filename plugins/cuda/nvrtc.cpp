@@ -67,7 +67,6 @@ boost::dll::shared_library load(const std::string& path, int driver_major) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define TENON_NVRTC_FUNCTION(member, symbol) decltype(&::symbol) member = &library_.get<decltype(::symbol)>(#symbol)
 
 class Nvrtc::Library {

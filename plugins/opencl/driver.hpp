@@ -45,7 +45,6 @@ struct Function {
   Pointer unchecked;
 };
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define TENON_CL_FUNCTION(member, symbol) \
   Function<decltype(&::symbol)> member { #symbol }
 
@@ -140,10 +139,12 @@ Value query(const auto& function, auto... subject) {
     std::size_t bytes = 0;
     function(subject..., 0, nullptr, &bytes);
     if (bytes == 0) return value;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items may be handles.
     value.resize(bytes / sizeof(typename Value::value_type));
     function(subject..., bytes, static_cast<void*>(value.data()), nullptr);
     if constexpr (std::is_same_v<Value, std::string>) value.erase(value.find_last_not_of(std::string("\0 \n", 3)) + 1);
   } else {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the value may be a handle.
     function(subject..., sizeof(Value), static_cast<void*>(&value), nullptr);
   }
   return value;
