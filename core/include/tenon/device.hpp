@@ -36,6 +36,7 @@ struct DeviceInfo {
   bool fp64 = false;
   bool atomics_64 = false;
   bool shares_host_memory = false;
+  bool can_check = false;  ///< Whether it takes CompileOptions::checked.
   std::uint32_t compute_units = 0;
   std::uint32_t clock_mhz = 0;
   std::uint32_t warp_width = 0;

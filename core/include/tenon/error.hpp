@@ -17,7 +17,8 @@ enum class ErrorKind {
   timed_out,
   device_lost,
   configuration,
-  internal
+  internal,
+  kernel_fault
 };
 
 class TENON_API Error : public std::runtime_error {
@@ -47,5 +48,7 @@ using TimedOut = ErrorOf<ErrorKind::timed_out>;
 using DeviceLost = ErrorOf<ErrorKind::device_lost>;
 using ConfigurationError = ErrorOf<ErrorKind::configuration>;
 using InternalError = ErrorOf<ErrorKind::internal>;
+/// A kernel failed an assertion or a check. The device works on.
+using KernelFault = ErrorOf<ErrorKind::kernel_fault>;
 
 }  // namespace tenon

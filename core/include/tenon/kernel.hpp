@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <stop_token>
 #include <string>
+#include <tenon/buffer.hpp>
 #include <tenon/handle.hpp>
 #include <tenon/source.hpp>
 #include <tenon/types.hpp>
@@ -50,6 +51,8 @@ class TENON_API Kernel : public Handle<detail::KernelState> {
   [[nodiscard]] KernelInfo info(const Context& context, const std::stop_token& stop = {}) const;
   /// The compiler's warnings.
   [[nodiscard]] const std::string& log() const;
+  /// See Program::variable.
+  [[nodiscard]] AnyBuffer variable(const std::string& name, const Context& context) const;
 };
 
 class TENON_API Program : public Handle<detail::ProgramState> {
@@ -57,6 +60,8 @@ class TENON_API Program : public Handle<detail::ProgramState> {
   [[nodiscard]] std::vector<std::string> kernel_names() const;
   /// An empty name means the only kernel.
   [[nodiscard]] Kernel kernel(const std::string& name = {}, const std::stop_token& stop = {}) const;
+  /// The bytes of a `__device__` or `__constant__` variable, which the program's kernels share in that context.
+  [[nodiscard]] AnyBuffer variable(const std::string& name, const Context& context) const;
   [[nodiscard]] Language language() const;
   /// The compiler's warnings.
   [[nodiscard]] const std::string& log() const;

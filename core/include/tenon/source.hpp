@@ -48,6 +48,7 @@ struct CompileOptions {
   std::optional<bool> warnings_as_errors;
   std::optional<std::uint32_t> max_registers;
   std::vector<std::string> extra_flags;
+  bool checked = false;              ///< Checks bounds and barriers. Only for devices with `can_check`.
   bool large_shared_memory = false;  ///< Opts into all the local memory that the device can give a group.
   std::optional<std::chrono::nanoseconds> timeout;  ///< For each build, the later ones for other devices too.
   std::stop_token stop;                             ///< For this call alone.

@@ -5,7 +5,7 @@
 namespace tenon::detail {
 
 static_assert(static_cast<tenon_code>(ErrorKind::invalid_argument) == TENON_INVALID_ARGUMENT &&
-              static_cast<tenon_code>(ErrorKind::internal) == TENON_INTERNAL);
+              static_cast<tenon_code>(ErrorKind::kernel_fault) == TENON_KERNEL_FAULT);
 
 void raise(const Failure& failure) {
   switch (failure.kind) {
@@ -27,6 +27,8 @@ void raise(const Failure& failure) {
       throw DeviceLost(failure.message);
     case ErrorKind::configuration:
       throw ConfigurationError(failure.message);
+    case ErrorKind::kernel_fault:
+      throw KernelFault(failure.message);
     case ErrorKind::internal:
       break;
   }

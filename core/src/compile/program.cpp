@@ -5,6 +5,7 @@
 #include "base/handles.hpp"
 #include "devices/context.hpp"
 #include "devices/runtime.hpp"
+#include "memory/region.hpp"
 
 namespace tenon {
 namespace detail {
@@ -23,7 +24,10 @@ void run_build(const ContextState& context, const Recipe& recipe, Stop stop, con
   check(error);
 }
 
-void check_language(const sdk::Source& source, const DeviceInfo& device) {
+void check_abilities(const sdk::Source& source, const DeviceInfo& device) {
+  if (source.has(TENON_COMPILE_CHECKED) && !device.can_check)
+    raise(ErrorKind::unsupported, "{} has no checked mode; run the kernel on a device that has one, such as cpu",
+          device.id);
   const auto language = static_cast<Language>(source.language);
   if (std::ranges::count(device.languages, language) != 0) return;
   Strings taken;
@@ -51,7 +55,7 @@ std::size_t find_kernel(const Build& build, const std::string& name, const std::
 
 /// Packing trusts the layout, so it is checked once here.
 void check_signature(const sdk::Signature& signature) {
-  if (!signature.refusal.empty()) raise(ErrorKind::unsupported, "{}: {}", signature.name, signature.refusal);
+  if (!signature.refusal.empty()) raise(ErrorKind::compilation, "{}: {}", signature.name, signature.refusal);
   if (signature.argument_bytes > TENON_MAX_ARGUMENT_BYTES || signature.parameters.size() > max_parameters) {
     raise(ErrorKind::unsupported, "{}: a kernel may have {} parameters of {} bytes in all", signature.name,
           max_parameters, TENON_MAX_ARGUMENT_BYTES);
@@ -125,7 +129,7 @@ std::shared_ptr<const Build> ProgramState::build_for(const ContextState& context
   if (auto build = existing()) return build;
   // A slow build holds up nobody else. Of two that race for one context the first wins.
   lock.unlock();
-  check_language(recipe.source, context.device.info);
+  check_abilities(recipe.source, context.device.info);
   const tenon_engine_table& table = context.device.tables.engine;
   const sdk::SourceView source(recipe.source);
   tenon_program* program = nullptr;
@@ -207,6 +211,23 @@ Kernel Program::kernel(const std::string& name, const std::stop_token& stop) con
     program = std::make_shared<detail::ProgramState>(program->home, std::move(recipe), detail::Stop{stop});
   }
   return Handles::make<Kernel>(std::make_shared<detail::KernelState>(std::move(program), name, detail::Stop{stop}));
+}
+
+AnyBuffer Program::variable(const std::string& name, const Context& context) const {
+  const tenon_variables_table* table = state(context).device.extensions.variables;
+  if (table == nullptr)
+    detail::raise(ErrorKind::unsupported, "{} cannot reach a program's variables", context.device().id());
+  const auto program = state(*this).build_for(state(context), {})->claim.pin();
+  tenon_memory memory = 0;
+  std::uint64_t bytes = 0;
+  detail::check(table->variable_find(static_cast<tenon_program*>(program.get()), name.c_str(), &memory, &bytes));
+  auto region = std::make_shared<detail::Region>(Handles::shared(context), bytes, Access::read_write);
+  region->borrow(memory, program);
+  return Handles::buffer(std::move(region), {});
+}
+
+AnyBuffer Kernel::variable(const std::string& name, const Context& context) const {
+  return Handles::make<Program>(state(*this).program).variable(name, context);
 }
 
 const Signature& Kernel::signature() const { return state(*this).signature; }

@@ -117,6 +117,7 @@ Recipe make_recipe(const Source& source, const CompileOptions& options, const Ru
                                   TENON_COMPILE_WARNINGS_AS_ERRORS),
                     .max_registers = chosen(&CompileOptions::max_registers, 0)};
   if (trim(built.text).empty()) refuse("{}: the source is empty", name);
+  if (options.checked || defaults.checked) built.flags |= TENON_COMPILE_CHECKED;
   if (!options.entry.empty()) built.entries.push_back(options.entry);
   add_lists(built, defaults);
   add_lists(built, options);

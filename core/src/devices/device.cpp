@@ -27,6 +27,7 @@ Extensions find_extensions(const tenon_device_table& table, tenon_device* device
   find(found.graphs, TENON_EXTENSION_GRAPHS);
   find(found.interop, TENON_EXTENSION_INTEROP);
   find(found.large_local, TENON_EXTENSION_LARGE_LOCAL);
+  find(found.variables, TENON_EXTENSION_VARIABLES);
   return found;
 }
 
@@ -56,6 +57,7 @@ DeviceInfo describe(const std::string& backend, std::size_t index, const tenon_d
                   .fp64 = can(TENON_CAPABILITY_FP64),
                   .atomics_64 = can(TENON_CAPABILITY_ATOMICS_64),
                   .shares_host_memory = can(TENON_CAPABILITY_SHARES_HOST_MEMORY),
+                  .can_check = can(TENON_CAPABILITY_CHECKED),
                   .compute_units = abi.compute_units,
                   .clock_mhz = abi.clock_mhz,
                   .warp_width = abi.warp_width,

@@ -25,6 +25,7 @@ struct Extensions {
   const tenon_graphs_table* graphs;
   const tenon_interop_table* interop;
   const tenon_large_local_table* large_local;
+  const tenon_variables_table* variables;
 };
 
 /// Lives as long as its runtime, which a Device handle owns a share of.

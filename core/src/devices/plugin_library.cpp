@@ -29,7 +29,13 @@ const tenon_plugin* load_plugin(const fs::path& library) {
   try {
     loaded->load(library, dll::load_mode::rtld_now | dll::load_mode::rtld_local);
   } catch (const std::system_error& error) {
-    raise(ErrorKind::internal, "cannot load {}: {}", to_text(library), error.what());
+    // Boost wraps the loader's message, and adds the text of an errno that has nothing to do with it.
+    constexpr std::string_view opening = "message: ";
+    std::string_view message = error.what();
+    if (const std::size_t at = message.find(opening); at != std::string_view::npos) {
+      message = message.substr(0, message.rfind("): ")).substr(at + opening.size());
+    }
+    raise(ErrorKind::internal, "cannot load {}: {}", to_text(library), message);
   }
   if (!loaded->has(TENON_PLUGIN_ENTRY_SYMBOL)) {
     raise(ErrorKind::internal, "{} does not export " TENON_PLUGIN_ENTRY_SYMBOL, to_text(library));

@@ -97,9 +97,8 @@ void Region::allocate_on_host() {
     raise(ErrorKind::unsupported, "kernels on {} cannot reach host memory; use a device buffer and Queue::map",
           context->device.info.id);
   }
-  memory = pinned.memory;
   host = static_cast<std::byte*>(pinned.host.get());
-  resource_.hold(context->keeper, std::move(pinned.host));
+  borrow(pinned.memory, std::move(pinned.host));
 }
 
 void Region::import(NativeHandle native, std::shared_ptr<void> owner) {
@@ -111,6 +110,11 @@ void Region::import(NativeHandle native, std::shared_ptr<void> owner) {
   resource_.hold(context->keeper, on_release([&interop, parent, block = memory, kept = std::move(owner)] {
                    interop.memory_forget(parent.get(), block);
                  }));
+}
+
+void Region::borrow(tenon_memory lent, std::shared_ptr<void> lender) {
+  memory = lent;
+  resource_.hold(context->keeper, std::move(lender));
 }
 
 tenon_memory Region::view_handle() {

@@ -21,6 +21,7 @@ class Region {
   void allocate();
   void allocate_on_host();
   void import(NativeHandle native, std::shared_ptr<void> owner);
+  void borrow(tenon_memory lent, std::shared_ptr<void> lender);
 
   /// Call it before the lanes get a command that uses the region.
   void use(std::uint64_t lanes) noexcept {
