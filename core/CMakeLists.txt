@@ -43,6 +43,7 @@ add_library(tenon SHARED
   src/queues/queue.cpp
   src/queues/transfer.cpp)
 add_library(Tenon::tenon ALIAS tenon)
+tenon_unity_by_folder(tenon)
 set_target_properties(tenon PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}
@@ -69,6 +70,4 @@ install(EXPORT TenonTargets NAMESPACE Tenon:: DESTINATION ${package_folder} COMP
 install(FILES cmake/TenonConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/TenonConfigVersion.cmake
         DESTINATION ${package_folder} COMPONENT development)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
-  add_subdirectory(cli)
-endif()
+add_subdirectory(cli)

@@ -34,7 +34,7 @@ Finding try_kernel(const Engine& engine, const Device& device, Language language
 
 std::string switch_of(const PluginInfo& plugin) { return "backends." + plugin.name + ".enabled"; }
 
-Finding describe(const PluginInfo& plugin) {
+Finding finding_for(const PluginInfo& plugin) {
   switch (plugin.status) {
     case PluginStatus::ready:
       return {"ok", plugin.name, fmt::format("{} device(s), from {}", plugin.device_count, plugin.library)};
@@ -50,7 +50,7 @@ Finding describe(const PluginInfo& plugin) {
 
 /// A plugin that does not survive the probe is switched off in `survivors`.
 Findings examine(const PluginInfo& plugin, Seconds limit, EngineOptions& survivors) {
-  if (plugin.status != PluginStatus::not_loaded) return {describe(plugin)};
+  if (plugin.status != PluginStatus::not_loaded) return {finding_for(plugin)};
   const auto [output, failure] = platform::run_self({"probe", "--json", "--", plugin.name}, limit);
   if (failure.empty() && !output.empty()) return diagnosis_from_json(output).findings;
   survivors.settings.push_back({switch_of(plugin), "false"});
@@ -119,7 +119,7 @@ Outcome probe(const std::string& plugin) {
   // A cached kernel would hide a compiler that is broken.
   const Engine engine({.settings = {{"cache.enabled", "false"}, {"log.level", "off"}}});
   const PluginInfo info = engine.probe(plugin);
-  Findings findings{describe(info)};
+  Findings findings{finding_for(info)};
   for (std::size_t index = 0; index < info.device_count; ++index) {
     const Device device = engine.device(fmt::format("{}:{}", plugin, index));
     for (const auto& [language, source] : trial_kernels) {

@@ -27,7 +27,7 @@ Json number_json(const Number& number) {
       number);
 }
 
-Json describe(const DeviceList& list) {
+Json json_of(const DeviceList& list) {
   return list_of(list.devices, [](const DeviceList::Entry& entry) {
     const DeviceInfo& info = entry.info;
     Json device;
@@ -59,7 +59,7 @@ Json describe(const DeviceList& list) {
   });
 }
 
-Json describe(const PluginList& list) {
+Json json_of(const PluginList& list) {
   return list_of(list.plugins, [](const PluginInfo& plugin) {
     return Json{{"name", plugin.name},
                 {"status", to_string(plugin.status)},
@@ -73,7 +73,7 @@ Json describe(const PluginList& list) {
   });
 }
 
-Json value_of(const Setting& setting) {
+Json json_value(const Setting& setting) {
   const bool is_text = setting.type == SettingType::string || setting.type == SettingType::string_list;
   Json values =
       list_of(setting.values, [&](const std::string& text) { return is_text ? Json(text) : Json::parse(text); });
@@ -81,20 +81,20 @@ Json value_of(const Setting& setting) {
   return values.empty() ? Json() : values.front();
 }
 
-Json describe(const SettingList& list) {
+Json json_of(const SettingList& list) {
   return list_of(list.settings, [](const Setting& setting) {
     return Json{{"key", setting.key},
-                {"value", value_of(setting)},
+                {"value", json_value(setting)},
                 {"origin", setting.origin},
                 {"description", setting.description}};
   });
 }
 
-Json describe(const CheckedFile& checked) {
+Json json_of(const CheckedFile& checked) {
   return {{"file", checked.file}, {"valid", true}, {"remarks", checked.remarks}};
 }
 
-Json describe(const CacheReport& report) {
+Json json_of(const CacheReport& report) {
   const CacheInfo& cache = report.cache;
   Json object{{"directory", cache.directory},
               {"entries", cache.entries},
@@ -105,7 +105,7 @@ Json describe(const CacheReport& report) {
   return object;
 }
 
-Json describe(const Diagnosis& diagnosis) {
+Json json_of(const Diagnosis& diagnosis) {
   return list_of(diagnosis.findings, [](const Finding& finding) {
     return Json{{"status", finding.status},
                 {"subject", finding.subject},
@@ -114,7 +114,7 @@ Json describe(const Diagnosis& diagnosis) {
   });
 }
 
-Json describe(const BenchReport& report) {
+Json json_of(const BenchReport& report) {
   return list_of(report.devices, [](const BenchReport::Entry& entry) {
     Json object{{"device", entry.device.id}, {"name", entry.device.name}};
     if (!entry.error.empty()) {
@@ -131,7 +131,7 @@ Json describe(const BenchReport& report) {
   });
 }
 
-Json describe(const RunReport::Comparison& comparison) {
+Json json_of(const RunReport::Comparison& comparison) {
   Json differences = Json::object();
   for (const auto& [name, difference] : comparison.differences) {
     differences[name] = {{"count", difference.count},
@@ -141,11 +141,11 @@ Json describe(const RunReport::Comparison& comparison) {
   return {{"device", comparison.device}, {"match", differences.empty()}, {"differences", differences}};
 }
 
-Json describe(const RunReport& report) {
+Json json_of(const RunReport& report) {
   Json object{{"kernel", report.kernel},     {"device", report.device.id},    {"compile_us", report.compile_us},
               {"first_us", report.first_us}, {"median_us", report.median_us}, {"repeat", report.repeat}};
   // Adding a key may copy the values so far, so the large ones come last, once every key is there.
-  if (report.comparison) object["compare"] = describe(*report.comparison);
+  if (report.comparison) object["compare"] = json_of(*report.comparison);
   Json& buffers = object["buffers"] = Json::object();
   for (const RunReport::Printed& buffer : report.buffers) buffers[buffer.name] = nullptr;
   for (const auto& [name, layout, content] : report.buffers) {
@@ -160,7 +160,7 @@ Json describe(const RunReport& report) {
 }  // namespace
 
 std::string to_json(const Report& report) {
-  const Json json = std::visit([](const auto& one) { return describe(one); }, report);
+  const Json json = std::visit([](const auto& one) { return json_of(one); }, report);
   const int indent = std::holds_alternative<RunReport>(report) ? -1 : 2;
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
 }

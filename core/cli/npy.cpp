@@ -15,14 +15,14 @@ constexpr std::size_t most_fields = 1 << 16;
 constexpr int deepest_nesting = 32;
 
 /// A Python literal. A dictionary's items are its keys and values in turn.
-struct Literal {
+struct HeaderValue {
   std::string_view source;
-  std::vector<Literal> items;
+  std::vector<HeaderValue> items;
 
   [[nodiscard]] bool is_string() const { return source.starts_with('\'') || source.starts_with('"'); }
   [[nodiscard]] std::string_view string() const { return is_string() ? source.substr(1, source.size() - 2) : ""; }
 
-  [[nodiscard]] const Literal& at(std::string_view key) const {
+  [[nodiscard]] const HeaderValue& at(std::string_view key) const {
     for (std::size_t index = 0; source.starts_with('{') && index + 1 < items.size(); index += 2) {
       if (items[index].string() == key) return items[index + 1];
     }
@@ -30,13 +30,13 @@ struct Literal {
   }
 };
 
-class LiteralParser {
+class HeaderParser {
  public:
-  explicit LiteralParser(std::string_view text) : text_(text) {}
+  explicit HeaderParser(std::string_view text) : text_(text) {}
 
-  Literal parse(int depth = 0) {
+  HeaderValue parse(int depth = 0) {
     if (depth > deepest_nesting) fail("its header nests deeper than {} levels", deepest_nesting);
-    Literal literal;
+    HeaderValue literal;
     const char first = peek();
     const std::size_t start = at_;
     if (const std::size_t bracket = std::string_view("([{").find(first); bracket != std::string_view::npos) {
@@ -75,11 +75,11 @@ class LiteralParser {
   std::size_t at_ = 0;
 };
 
-std::vector<std::uint64_t> parse_shape(const Literal& tuple) {
+std::vector<std::uint64_t> parse_shape(const HeaderValue& tuple) {
   if (!tuple.source.starts_with('(')) fail("its header has the shape {}, which is not a tuple", tuple.source);
   std::vector<std::uint64_t> shape;
   shape.reserve(tuple.items.size());
-  for (const Literal& length : tuple.items) {
+  for (const HeaderValue& length : tuple.items) {
     shape.push_back(concerning("its shape", [&] { return parse_count(length.source); }));
   }
   return shape;
@@ -107,10 +107,10 @@ Layout parse_type_code(std::string_view code) {
 }
 
 /// A type code, or a record: a list of (name, type) and (name, type, shape).
-Layout parse_type(const Literal& descr) {
+Layout parse_type(const HeaderValue& descr) {
   if (descr.is_string()) return parse_type_code(descr.string());
   Layout record;
-  for (const Literal& member : descr.items) {
+  for (const HeaderValue& member : descr.items) {
     if (member.items.size() < 2) fail("its header has a damaged field, {}", member.source);
     Layout type = parse_type(member.items[1]);
     std::size_t repeats = member.items.size() > 2 ? product_of(parse_shape(member.items[2])) : 1;
@@ -183,7 +183,7 @@ NpyHeader NpyHeader::read(std::istream& file) {
   if (length > longest_header) fail("its header has {} bytes, and the limit is {}", length, longest_header);
 
   const std::string text = read_bytes(file, length);
-  const Literal dictionary = LiteralParser(text).parse();
+  const HeaderValue dictionary = HeaderParser(text).parse();
   header.descr = dictionary.at("descr").source;
   header.item = parse_type(dictionary.at("descr"));
   if (header.item.size == 0) fail("its type {} holds nothing", header.descr);

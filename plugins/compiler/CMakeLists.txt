@@ -10,6 +10,7 @@ include(Embed.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp common/*.cpp frontend/*.cpp host/*.cpp ptx/*.cpp vectorizer/*.cpp)
 add_executable(tenon-compiler ${sources})
+tenon_unity_by_folder(tenon-compiler)
 target_include_directories(tenon-compiler PRIVATE .)
 target_include_directories(tenon-compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(tenon-compiler PRIVATE tenon_protocol ${TENON_LLD_ELF_LIBRARY} ${TENON_LLD_COMMON_LIBRARY}

@@ -21,7 +21,6 @@
 #include "base/platform.hpp"
 
 namespace tenon::detail::platform {
-namespace {
 
 class Descriptor {
  public:
@@ -36,6 +35,8 @@ class Descriptor {
  private:
   int number_;
 };
+
+namespace {
 
 std::string describe(int error) { return std::generic_category().message(error); }
 

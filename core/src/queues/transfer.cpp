@@ -13,8 +13,6 @@ namespace tenon {
 namespace detail {
 namespace {
 
-using Kind = Transfer::Kind;
-
 constexpr std::size_t staging_bytes = std::size_t{16} << 20;
 
 tenon_pitched whole(const Region& region) {
@@ -70,7 +68,7 @@ bool overlaps(const tenon_pitched_copy& box) {
 }
 
 Event submit(QueueState& queue, const Transfer& transfer) {
-  if (transfer.kind == Kind::copy && !transfer.empty() && overlaps(transfer.box)) {
+  if (transfer.kind == Transfer::Kind::copy && !transfer.empty() && overlaps(transfer.box)) {
     refuse("copy: the source and the destination overlap");
   }
   if (queue.recording != nullptr) {
@@ -163,20 +161,20 @@ void Transfer::issue(const DeviceState& device, tenon_queue* queue) const {
   if (empty()) return;
   const tenon_context_table& table = device.tables.context;
   switch (kind) {
-    case Kind::write:
+    case Transfer::Kind::write:
       return check(table.queue_write(queue, box.to.memory, box.to.offset, box.from.host, box.row_bytes));
-    case Kind::read:
+    case Transfer::Kind::read:
       return check(table.queue_read(queue, box.to.host, box.from.memory, box.from.offset, box.row_bytes));
-    case Kind::copy:
+    case Transfer::Kind::copy:
       return issue_copy(box, device, queue);
-    case Kind::fill:
+    case Transfer::Kind::fill:
       return issue_fill(*this, device, queue);
   }
 }
 
 std::optional<tenon_command> Transfer::command() const {
-  const bool is_fill = kind == Kind::fill && suits_fill_extension(*this);
-  if (!is_fill && !(kind == Kind::copy && is_one_row(box))) return std::nullopt;
+  const bool is_fill = kind == Transfer::Kind::fill && suits_fill_extension(*this);
+  if (!is_fill && !(kind == Transfer::Kind::copy && is_one_row(box))) return std::nullopt;
   return tenon_command{.struct_size = sizeof(tenon_command),
                        .kind = is_fill ? TENON_COMMAND_FILL : TENON_COMMAND_COPY,
                        .to = box.to.memory,
@@ -199,14 +197,16 @@ Region& region_in(const QueueState& queue, const AnyBuffer& buffer, const char* 
 Event submit_write(QueueState& queue, const AnyBuffer& to, std::span<const std::byte> from) {
   const Region& region = region_in(queue, to, "write");
   check_host_size("write", to, from.size());
-  return submit(
-      queue, {Kind::write, to, {}, {whole(region), {.host = const_cast<std::byte*>(from.data())}, region.bytes, 1, 1}});
+  return submit(queue, {Transfer::Kind::write,
+                        to,
+                        {},
+                        {whole(region), {.host = const_cast<std::byte*>(from.data())}, region.bytes, 1, 1}});
 }
 
 Event submit_read(QueueState& queue, std::span<std::byte> to, const AnyBuffer& from) {
   const Region& region = region_in(queue, from, "read");
   check_host_size("read", from, to.size());
-  return submit(queue, {Kind::read, {}, from, {{.host = to.data()}, whole(region), region.bytes, 1, 1}});
+  return submit(queue, {Transfer::Kind::read, {}, from, {{.host = to.data()}, whole(region), region.bytes, 1, 1}});
 }
 
 }  // namespace detail
@@ -238,14 +238,15 @@ Event Queue::fill_bytes(const AnyBuffer& buffer, std::span<const std::byte> patt
   if (std::ranges::count(pattern, pattern[0]) == std::ssize(pattern)) pattern = pattern.first(1);
   auto kept = std::make_shared<const std::string>(reinterpret_cast<const char*>(pattern.data()), pattern.size());
   return detail::submit(
-      state(*this), {detail::Kind::fill, buffer, {}, {detail::whole(region), {}, region.bytes, 1, 1}, std::move(kept)});
+      state(*this),
+      {detail::Transfer::Kind::fill, buffer, {}, {detail::whole(region), {}, region.bytes, 1, 1}, std::move(kept)});
 }
 
 Event Queue::copy(const AnyBuffer& to, const AnyBuffer& from) const {
   const tenon_pitched_copy box{detail::whole(region_in(state(*this), to, "copy")),
                                detail::whole(region_in(state(*this), from, "copy")), to.size_bytes(), 1, 1};
   detail::check_alike(to, from);
-  return detail::submit(state(*this), {detail::Kind::copy, to, from, box});
+  return detail::submit(state(*this), {detail::Transfer::Kind::copy, to, from, box});
 }
 
 Event Queue::copy(const AnyBuffer& to, const Pitch& to_pitch, const AnyBuffer& from, const Pitch& from_pitch,
@@ -262,7 +263,7 @@ Event Queue::copy(const AnyBuffer& to, const Pitch& to_pitch, const AnyBuffer& f
     box = {detail::locate(to, to_pitch, sizes, "destination"), detail::locate(from, from_pitch, sizes, "source"),
            sizes[0] * to.type().size, sizes[1], sizes[2]};
   }
-  return detail::submit(state(*this), {detail::Kind::copy, to, from, box});
+  return detail::submit(state(*this), {detail::Transfer::Kind::copy, to, from, box});
 }
 
 Event Queue::copy_from(const AnyBuffer& to, const Queue& from_queue, const AnyBuffer& from) const {

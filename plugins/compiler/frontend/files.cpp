@@ -6,7 +6,11 @@
 #include "common/places.hpp"
 
 namespace tenon::compiler {
-using namespace llvm;
+namespace vfs = llvm::vfs;
+using llvm::ErrorOr;
+using llvm::MemoryBuffer;
+using llvm::StringRef;
+using llvm::Twine;
 
 namespace {
 
@@ -32,7 +36,7 @@ class ReadFile : public vfs::File {
 }  // namespace
 
 SourceFiles::SourceFiles(const sdk::Source& source)
-    : ProxyFileSystem(makeIntrusiveRefCnt<vfs::InMemoryFileSystem>()),
+    : ProxyFileSystem(llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>()),
       memory_(static_cast<vfs::InMemoryFileSystem&>(getUnderlyingFS())) {
   const auto add = [&](const char* folder, StringRef name, StringRef content) {
     memory_.addFile(Twine(folder) + "/" + name, 0, MemoryBuffer::getMemBuffer(content, name));
