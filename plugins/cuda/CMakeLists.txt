@@ -16,12 +16,21 @@ target_include_directories(tenon_cuda INTERFACE include)
 target_link_libraries(tenon_cuda INTERFACE Tenon::sdk)
 install(DIRECTORY include/ TYPE INCLUDE COMPONENT plugin-cuda)
 
+# NVRTC has no standard library, so it gets the headers that CUDA C++ has on the cpu backend.
+file(GLOB standard_headers CONFIGURE_DEPENDS ../compiler/cuda/include/standard/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${standard_headers})
+foreach(header IN LISTS standard_headers)
+  cmake_path(GET header FILENAME name)
+  file(READ ${header} content)
+  string(APPEND embedded "{\"${name}\", R\"header(${content})header\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT standard_headers.inc CONTENT "@embedded@" @ONLY)
+
 # Apart from the plugin because it needs no GPU, so it can be tested without one.
 add_library(tenon_nvrtc STATIC debug_info.cpp nvrtc.cpp signatures.cpp)
 set_target_properties(tenon_nvrtc PROPERTIES CXX_VISIBILITY_PRESET hidden)
-target_include_directories(tenon_nvrtc INTERFACE .)
+target_include_directories(tenon_nvrtc INTERFACE . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tenon_nvrtc SYSTEM PUBLIC ${TENON_CUDA_INCLUDE_DIR})
-target_compile_definitions(tenon_nvrtc PUBLIC BOOST_DLL_USE_STD_FS)
 target_link_libraries(tenon_nvrtc PUBLIC Tenon::sdk Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 
 tenon_add_plugin(cuda MANIFEST cuda.yaml

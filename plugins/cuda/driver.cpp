@@ -1,7 +1,7 @@
 #include "driver.hpp"
 
 #include <array>
-#include <boost/dll/shared_library.hpp>
+#include <tenon/sdk/library.hpp>
 
 namespace tenon::cuda {
 namespace {
@@ -12,17 +12,9 @@ constexpr const char* library_name = "nvcuda.dll";
 constexpr const char* library_name = "libcuda.so.1";
 #endif
 
-const boost::dll::shared_library& library() {
-  namespace mode = boost::dll::load_mode;
-  try {
-    // Never unloaded: the primary contexts last until the process ends.
-    static const auto* const loaded =
-        new boost::dll::shared_library(library_name, mode::rtld_now | mode::rtld_local | mode::search_system_folders);
-    return *loaded;
-  } catch (const std::system_error& error) {
-    throw sdk::Error(TENON_UNAVAILABLE,
-                     std::string(library_name) + " was not found; install the NVIDIA driver (" + error.what() + ")");
-  }
+const sdk::Library& library() {
+  static const sdk::Library& loaded = sdk::load_driver(library_name, "install the NVIDIA driver");
+  return loaded;
 }
 
 std::string installed_version() {

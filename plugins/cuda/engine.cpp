@@ -36,11 +36,7 @@ sdk::Signature lay_out(sdk::Signature signature, const std::vector<sdk::Paramete
     signature.parameters = slots;
   for (std::size_t index = 0; index < slots.size(); ++index) signature.parameters[index].offset = slots[index].offset;
   if (!slots.empty()) signature.argument_bytes = slots.back().offset + slots.back().size;
-  if (signature.argument_bytes <= TENON_MAX_ARGUMENT_BYTES) return signature;
-  return {.name = signature.name,
-          .symbol = signature.symbol,
-          .refusal = signature.name + ": its parameters take more than " + std::to_string(TENON_MAX_ARGUMENT_BYTES) +
-                     " bytes; pass a buffer"};
+  return signature;
 }
 
 /// The module's kernels, with what `described` knows of them.
@@ -90,7 +86,7 @@ Program::Program(Context& context, const sdk::Source& source, tenon_stop stop)
 
 std::unique_ptr<sdk::Kernel> Program::create_kernel(std::size_t index, tenon_stop /*stop*/) {
   const sdk::Signature& signature = kernels.at(index);
-  if (!signature.refusal.empty()) throw sdk::Error(TENON_UNSUPPORTED, signature.refusal);
+
   const Scope scope(context_.get());
   return std::make_unique<Kernel>(context_, module_.get(), signature, from_opencl_c_);
 }

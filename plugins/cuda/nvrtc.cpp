@@ -3,12 +3,13 @@
 #include <nvrtc.h>
 
 #include <algorithm>
-#include <boost/dll/shared_library.hpp>
 #include <cstdlib>
 #include <filesystem>
 #include <future>
 #include <map>
 #include <mutex>
+#include <tenon/sdk/includes.hpp>
+#include <tenon/sdk/library.hpp>
 #include <vector>
 
 #include "signatures.hpp"
@@ -34,8 +35,24 @@ std::string builtins_name(int major, int minor) {
 }
 #endif
 
-constexpr auto load_mode =
-    boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local | boost::dll::load_mode::search_system_folders;
+const std::map<std::string, std::string>& standard_headers() {
+  static const auto* const headers = new std::map<std::string, std::string>{
+#include "standard_headers.inc"
+  };
+  return *headers;
+}
+
+/// Adds the standard headers of which the user has no version.
+sdk::Source with_standard_headers(sdk::Source source) {
+  for (const auto& header : standard_headers()) {
+    const auto holds_it = [&](const std::string& folder) {
+      std::error_code ignored;
+      return fs::is_regular_file(sdk::to_path(folder) / header.first, ignored);
+    };
+    if (std::ranges::none_of(source.include_paths, holds_it)) source.headers.insert(header);
+  }
+  return source;
+}
 
 std::vector<fs::path> list_candidates(int driver_major) {
   std::vector<fs::path> paths;
@@ -50,14 +67,12 @@ std::vector<fs::path> list_candidates(int driver_major) {
   return paths;
 }
 
-boost::dll::shared_library load(const std::string& path, int driver_major) {
+sdk::Library load(const std::string& path, int driver_major) {
   std::string first_failure;
   for (const fs::path& candidate : path.empty() ? list_candidates(driver_major) : std::vector<fs::path>{path}) {
-    try {
-      return boost::dll::shared_library(candidate, load_mode);
-    } catch (const std::system_error& error) {
-      if (first_failure.empty()) first_failure = error.what();
-    }
+    std::string reason;
+    if (sdk::Library library = sdk::try_load(candidate, reason)) return library;
+    if (first_failure.empty()) first_failure = reason;
   }
   throw sdk::Error(TENON_UNAVAILABLE,
                    "CUDA C++ needs NVRTC for CUDA " + std::to_string(driver_major) +
@@ -70,18 +85,21 @@ boost::dll::shared_library load(const std::string& path, int driver_major) {
 #define TENON_NVRTC_FUNCTION(member, symbol) decltype(&::symbol) member = &library_.get<decltype(::symbol)>(#symbol)
 
 class Nvrtc::Library {
-  boost::dll::shared_library library_;
-  boost::dll::shared_library builtins_;
+  sdk::Library library_;
+  sdk::Library builtins_;
 
  public:
-  explicit Library(boost::dll::shared_library library) : library_(std::move(library)) {
+  explicit Library(sdk::Library library) : library_(std::move(library)) {
     check(get_version(&major, &minor));
     const fs::path file = fs::canonical(library_.location());
     identity = file.string() + ' ' + std::to_string(fs::file_size(file)) + ' ' +
                std::to_string(fs::last_write_time(file).time_since_epoch().count());
+    for (const auto& [name, content] : standard_headers())
+      identity += ' ' + std::to_string(std::hash<std::string>()(name + content));
     // NVRTC loads its built-ins by bare name, which works off the loader's path only if they are loaded already.
+    std::string on_the_path_instead;
+    builtins_ = sdk::try_load(file.parent_path() / builtins_name(major, minor), on_the_path_instead);
     std::error_code ignored;
-    builtins_.load(file.parent_path() / builtins_name(major, minor), load_mode, ignored);
     for (const fs::path& root : {file.parent_path().parent_path(), fs::path("/usr/local/cuda")}) {
       if (include_folder.empty() && fs::exists(root / "include/cuda_fp16.h", ignored))
         include_folder = root / "include";
@@ -219,7 +237,6 @@ std::vector<std::string> with_code_options(std::vector<std::string> options, con
     if (source.has(TENON_COMPILE_LINE_INFO)) options.emplace_back("--generate-line-info");
     if (source.optimization < 3) options.push_back("--ptxas-options=-O" + std::to_string(source.optimization));
   }
-  if (source.has(TENON_COMPILE_WARNINGS_AS_ERRORS)) options.emplace_back("--warning-as-error=all-warnings");
   if (source.max_registers != 0) options.push_back("--maxrregcount=" + std::to_string(source.max_registers));
   return options;
 }
@@ -259,8 +276,9 @@ Nvrtc::Nvrtc(const std::string& path, int driver_version) {
 
 const std::string& Nvrtc::identity() const { return library_->identity; }
 
-sdk::Artifact Nvrtc::compile(const sdk::Source& source, int architecture, const std::weak_ptr<void>& interest) const {
+sdk::Artifact Nvrtc::compile(const sdk::Source& given, int architecture, const std::weak_ptr<void>& interest) const {
   const Library& nvrtc = *library_;
+  const sdk::Source source = with_standard_headers(given);
   const auto newer = std::ranges::upper_bound(nvrtc.architectures, architecture);
   if (newer == nvrtc.architectures.begin()) {
     throw sdk::Error(TENON_UNSUPPORTED, "NVRTC " + nvrtc.version() + " no longer compiles for sm_" +
@@ -280,6 +298,10 @@ sdk::Artifact Nvrtc::compile(const sdk::Source& source, int architecture, const 
   const Compilation compilation(nvrtc, source, with_code_options(language_options(nvrtc, source, target), source),
                                 interest);
   sdk::Artifact artifact{.code = compilation.cubin(), .log = compilation.log()};
+  // NVRTC has no option that covers every warning.
+  if (source.has(TENON_COMPILE_WARNINGS_AS_ERRORS) && artifact.log.find("warning") != std::string::npos) {
+    throw sdk::Error(TENON_COMPILATION, artifact.log + "Warnings are treated as errors.");
+  }
   if (artifact.code.empty()) artifact.code = compilation.ptx();
   try {
     artifact.kernels = described.get();

@@ -14,13 +14,13 @@ class Nvrtc {
   /// Loads the library at `path`, or if that is empty the newest one whose code a driver of `driver_version` runs.
   Nvrtc(const std::string& path, int driver_version);
 
-  /// Names the library exactly enough for a cache key.
+  /// Names the library and its headers exactly enough for a cache key.
   [[nodiscard]] const std::string& identity() const;
 
   /// The code is a cubin, or PTX for an architecture (90 for sm_90) that is newer than this NVRTC. The source's entries
   /// are name expressions. The kernels have no slots. It gives up once `interest`
   /// has expired.
-  [[nodiscard]] sdk::Artifact compile(const sdk::Source& source, int architecture,
+  [[nodiscard]] sdk::Artifact compile(const sdk::Source& given, int architecture,
                                       const std::weak_ptr<void>& interest) const;
 
   class Library;

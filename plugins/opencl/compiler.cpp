@@ -5,6 +5,8 @@
 #include <sstream>
 #include <vector>
 
+#include "include_folders.hpp"
+
 namespace tenon::opencl {
 namespace {
 
@@ -34,9 +36,6 @@ std::string make_options(const Device& device, const sdk::Source& source) {
   } else if (wants_lines) {
     options += " -g";
   }
-  for (const std::string& path : source.include_paths) {
-    options += " -I " + (path.find(' ') == std::string::npos ? path : '"' + path + '"');
-  }
   for (const std::string& flag : source.extra_flags) options += ' ' + flag;
   return options;
 }
@@ -53,46 +52,20 @@ Compiler::Compiler(const Context& context, sdk::Source source, const std::string
 }
 
 ProgramHandle Compiler::build(const std::string& appendix, std::string& log) const {
-  ProgramHandle program =
-      has_text() ? from_text(preamble_ + source_.text + "\n\n" + appendix)
-                 : ProgramHandle(cl().program_from_il(context(), source_.text.data(), source_.text.size()));
-  if (has_text() && !source_.headers.empty()) return build_with_headers(program.get(), log);
-  check_step(cl().build_program.unchecked(program.get(), 1, &device_, options_.c_str(), nullptr, nullptr),
-             program.get(), log);
-  return program;
-}
-
-ProgramHandle Compiler::from_text(const std::string& text) const {
+  const std::string text = has_text() ? preamble_ + source_.text + "\n\n" + appendix : source_.text;
   const char* start = text.c_str();
   const std::size_t size = text.size();
-  return ProgramHandle(cl().program_from_source(context(), 1, &start, &size));
-}
-
-ProgramHandle Compiler::build_with_headers(cl_program program, std::string& log) const {
-  std::vector<ProgramHandle> owned;
-  std::vector<cl_program> headers;
-  std::vector<const char*> names;
-  for (const auto& [name, content] : source_.headers) {
-    headers.push_back(owned.emplace_back(from_text(content + '\n')).get());
-    names.push_back(name.c_str());
-  }
-  check_step(
-      cl().compile_program.unchecked(program, 1, &device_, options_.c_str(), static_cast<cl_uint>(headers.size()),
-                                     headers.data(), names.data(), nullptr, nullptr),
-      program, log);
-  cl_int status = CL_SUCCESS;
-  ProgramHandle linked(cl().link_program.unchecked(context(), 1, &device_, "", 1, &program, nullptr, nullptr, &status));
-  check_step(status, linked.get(), log);
-  return linked;
-}
-
-void Compiler::check_step(cl_int status, cl_program program, std::string& log) const {
-  if (program != nullptr) log += query<std::string>(cl().build_info, program, device_, CL_PROGRAM_BUILD_LOG);
-  if (status == CL_SUCCESS) return;
-  if (status == CL_OUT_OF_HOST_MEMORY) fail(status, "building a program");
-  throw sdk::Error(TENON_COMPILATION, log.empty() ? source_.name + ": the build failed with " + status_name(status) +
-                                                        ", given the options " + options_
-                                                  : log);
+  ProgramHandle program(has_text() ? cl().program_from_source(context(), 1, &start, &size)
+                                   : cl().program_from_il(context(), start, size));
+  const IncludeFolders folders(source_);
+  const std::string options = options_ + folders.options();
+  const cl_int status = cl().build_program.unchecked(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+  log = folders.restore_paths(query<std::string>(cl().build_info, program.get(), device_, CL_PROGRAM_BUILD_LOG));
+  if (status == CL_SUCCESS) return program;
+  if (status == CL_OUT_OF_HOST_MEMORY) fail(status, cl().build_program.name);
+  throw sdk::Error(TENON_COMPILATION, !log.empty() ? log
+                                                   : source_.name + ": the build failed with " + status_name(status) +
+                                                         ", given the options " + options);
 }
 
 std::string Compiler::binary_of(cl_program program) const {

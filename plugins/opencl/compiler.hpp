@@ -24,10 +24,6 @@ class Compiler {
   [[nodiscard]] bool has_text() const noexcept { return source_.language == TENON_LANGUAGE_OPENCL_C; }
 
  private:
-  [[nodiscard]] ProgramHandle from_text(const std::string& text) const;
-  [[nodiscard]] ProgramHandle build_with_headers(cl_program program, std::string& log) const;
-  void check_step(cl_int status, cl_program program, std::string& log) const;
-
   ContextHandle context_;
   cl_device_id device_;
   sdk::Source source_;

@@ -1,7 +1,7 @@
 #include "driver.hpp"
 
-#include <boost/dll/shared_library.hpp>
 #include <sstream>
+#include <tenon/sdk/library.hpp>
 
 namespace tenon::opencl {
 namespace {
@@ -12,19 +12,10 @@ constexpr const char* loader_name = "OpenCL.dll";
 constexpr const char* loader_name = "libOpenCL.so.1";
 #endif
 
-const boost::dll::shared_library& loader() {
-  namespace mode = boost::dll::load_mode;
-  try {
-    // Never unloaded: the drivers' threads outlive every handle.
-    static const auto* const library =
-        new boost::dll::shared_library(loader_name, mode::rtld_now | mode::rtld_local | mode::search_system_folders);
-    return *library;
-  } catch (const std::system_error& error) {
-    throw sdk::Error(TENON_UNAVAILABLE,
-                     std::string(loader_name) +
-                         " was not found; install an OpenCL ICD loader and a driver, such as pocl-opencl-icd (" +
-                         error.what() + ")");
-  }
+const sdk::Library& loader() {
+  static const sdk::Library& loaded =
+      sdk::load_driver(loader_name, "install an OpenCL driver, such as pocl-opencl-icd");
+  return loaded;
 }
 
 struct Status {
@@ -38,7 +29,6 @@ struct Status {
 
 constexpr Status statuses[] = {TENON_CL_STATUS(CL_DEVICE_NOT_AVAILABLE, TENON_UNAVAILABLE),
                                TENON_CL_STATUS(CL_COMPILER_NOT_AVAILABLE, TENON_UNSUPPORTED),
-                               TENON_CL_STATUS(CL_LINKER_NOT_AVAILABLE, TENON_UNSUPPORTED),
                                TENON_CL_STATUS(CL_PROFILING_INFO_NOT_AVAILABLE, TENON_UNSUPPORTED),
                                TENON_CL_STATUS(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, TENON_UNSUPPORTED),
                                TENON_CL_STATUS(CL_INVALID_OPERATION, TENON_UNSUPPORTED),
@@ -48,10 +38,7 @@ constexpr Status statuses[] = {TENON_CL_STATUS(CL_DEVICE_NOT_AVAILABLE, TENON_UN
                                TENON_CL_STATUS(CL_INVALID_BUFFER_SIZE, TENON_OUT_OF_MEMORY),
                                TENON_CL_STATUS(CL_MAP_FAILURE, TENON_OUT_OF_MEMORY),
                                TENON_CL_STATUS(CL_BUILD_PROGRAM_FAILURE, TENON_COMPILATION),
-                               TENON_CL_STATUS(CL_COMPILE_PROGRAM_FAILURE, TENON_COMPILATION),
-                               TENON_CL_STATUS(CL_LINK_PROGRAM_FAILURE, TENON_COMPILATION),
                                TENON_CL_STATUS(CL_INVALID_BUILD_OPTIONS, TENON_COMPILATION),
-                               TENON_CL_STATUS(CL_INVALID_COMPILER_OPTIONS, TENON_COMPILATION),
                                TENON_CL_STATUS(CL_INVALID_BINARY, TENON_COMPILATION),
                                TENON_CL_STATUS(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, TENON_DEVICE_LOST),
                                TENON_CL_STATUS(CL_MEM_COPY_OVERLAP, TENON_INVALID_ARGUMENT),

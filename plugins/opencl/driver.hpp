@@ -96,8 +96,6 @@ struct Driver {
   TENON_CL_FUNCTION(program_from_binary, clCreateProgramWithBinary);
   TENON_CL_FUNCTION(program_from_il, clCreateProgramWithIL);
   TENON_CL_FUNCTION(build_program, clBuildProgram);
-  TENON_CL_FUNCTION(compile_program, clCompileProgram);
-  TENON_CL_FUNCTION(link_program, clLinkProgram);
   TENON_CL_FUNCTION(program_info, clGetProgramInfo);
   TENON_CL_FUNCTION(build_info, clGetProgramBuildInfo);
   TENON_CL_FUNCTION(release_program, clReleaseProgram);

@@ -16,11 +16,10 @@ std::string describe_toolchain(const Device& device) {
          device.property<std::string>(CL_DEVICE_VERSION) + '\n' + device.property<std::string>(CL_DEVICE_EXTENSIONS);
 }
 
-std::string make_salt(const sdk::Source& source, const std::optional<std::vector<sdk::Dependency>>& includes) {
+std::string make_salt(const std::optional<std::vector<sdk::Dependency>>& includes) {
   if (!includes) return std::to_string(std::random_device()());
   std::string all;
   for (const sdk::Dependency& file : *includes) all += file.path + '\0' + file.content + '\0';
-  for (const auto& [name, content] : source.headers) all.append(name).append(1, '\0').append(content).append(1, '\0');
   return std::to_string(std::hash<std::string>()(all));
 }
 
@@ -42,16 +41,17 @@ Program::Program(Context& context, const sdk::Source& source, tenon_stop stop) :
   log = std::move(artifact.log);
 }
 
-sdk::Artifact Program::compile(const sdk::Source& source, tenon_stop stop) {
+sdk::Artifact Program::compile(sdk::Source source, tenon_stop stop) {
   auto includes = sdk::possible_includes(source);
-  auto [program, artifact] = context_.device.errands.run(
-      stop, "compiling " + source.name, [compiler = Compiler(context_, source, make_salt(source, includes))] {
-        sdk::Artifact made;
-        ProgramHandle built = compiler.build({}, made.log);
-        made.kernels = read_signatures(compiler, built.get());
-        made.code = compiler.binary_of(built.get());
-        return std::pair(std::move(built), std::move(made));
-      });
+  if (includes && includes->empty()) source.include_paths.clear();
+  auto [program, artifact] = context_.device.errands.run(stop, "compiling " + source.name,
+                                                         [compiler = Compiler(context_, source, make_salt(includes))] {
+                                                           sdk::Artifact made;
+                                                           ProgramHandle built = compiler.build({}, made.log);
+                                                           made.kernels = read_signatures(compiler, built.get());
+                                                           made.code = compiler.binary_of(built.get());
+                                                           return std::pair(std::move(built), std::move(made));
+                                                         });
   handle_ = std::move(program);
   sdk::set_dependencies(artifact, source, std::move(includes));
   return std::move(artifact);
@@ -59,7 +59,7 @@ sdk::Artifact Program::compile(const sdk::Source& source, tenon_stop stop) {
 
 std::unique_ptr<sdk::Kernel> Program::create_kernel(std::size_t index, tenon_stop /*stop*/) {
   const sdk::Signature& signature = kernels.at(index);
-  if (!signature.refusal.empty()) throw sdk::Error(TENON_UNSUPPORTED, signature.refusal);
+
   return std::make_unique<Kernel>(context_, handle_.get(), signature);
 }
 

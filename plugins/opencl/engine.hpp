@@ -37,7 +37,7 @@ class Program final : public sdk::Program {
   std::unique_ptr<sdk::Kernel> create_kernel(std::size_t index, tenon_stop stop) override;
 
  private:
-  sdk::Artifact compile(const sdk::Source& source, tenon_stop stop);
+  sdk::Artifact compile(sdk::Source source, tenon_stop stop);
 
   Context& context_;
   ProgramHandle handle_;

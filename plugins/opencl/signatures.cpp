@@ -133,7 +133,7 @@ Declaration read_declaration(cl_program program, cl_device_id device, const std:
     for (cl_uint index = 0; index < count; ++index) declaration.arguments.push_back(read_argument(kernel.get(), index));
   } catch (const sdk::Error& error) {
     if (error.code() != TENON_UNSUPPORTED) throw;
-    declaration.signature.refusal = name + ": the OpenCL driver does not describe its parameters";
+    declaration.signature.refusal = "the OpenCL driver does not describe its parameters";
   }
   return declaration;
 }
@@ -141,8 +141,7 @@ Declaration read_declaration(cl_program program, cl_device_id device, const std:
 sdk::Signature lay_out(Declaration declaration, const Types& types) {
   sdk::Signature& signature = declaration.signature;
   const auto refuse = [&](const std::string& reason) {
-    return sdk::Signature{
-        .name = signature.name, .symbol = signature.symbol, .refusal = signature.name + ": " + reason};
+    return sdk::Signature{.name = signature.name, .symbol = signature.symbol, .refusal = reason};
   };
   for (auto& [parameter, element, opaque] : declaration.arguments) {
     const auto found = types.find(element);
@@ -157,10 +156,6 @@ sdk::Signature lay_out(Declaration declaration, const Types& types) {
     parameter.element_alignment = type.alignment;
     signature.append(parameter, by_value ? type.size : sizeof(tenon_memory),
                      by_value ? type.alignment : alignof(tenon_memory));
-  }
-  if (signature.argument_bytes > TENON_MAX_ARGUMENT_BYTES) {
-    return refuse("its parameters take more than " + std::to_string(TENON_MAX_ARGUMENT_BYTES) +
-                  " bytes; pass a buffer");
   }
   return std::move(signature);
 }

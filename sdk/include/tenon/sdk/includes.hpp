@@ -16,6 +16,10 @@
 #include <vector>
 
 namespace tenon::sdk {
+
+/// From UTF-8.
+inline std::filesystem::path to_path(std::string_view text) { return std::u8string(text.begin(), text.end()); }
+
 namespace detail {
 
 class IncludeSearch {
@@ -39,12 +43,10 @@ class IncludeSearch {
   std::map<std::string, Dependency> files;
 
  private:
-  static std::filesystem::path path_of(std::string_view text) { return std::u8string(text.begin(), text.end()); }
-
   /// Some drivers also look in the working directory, for which the empty path stands.
   bool follow(std::string_view name, const std::filesystem::path& folder) {
-    const auto visit_in = [&](const std::filesystem::path& base) { return visit(base / path_of(name)); };
-    return visit_in(folder) && visit_in({}) && std::ranges::all_of(source_.include_paths, visit_in, path_of);
+    const auto visit_in = [&](const std::filesystem::path& base) { return visit(base / to_path(name)); };
+    return visit_in(folder) && visit_in({}) && std::ranges::all_of(source_.include_paths, visit_in, to_path);
   }
 
   bool visit(const std::filesystem::path& path) {

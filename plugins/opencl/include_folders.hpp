@@ -1,0 +1,37 @@
+// Headers and include paths in the one form that every driver takes: folders whose names have no spaces. PoCL splits
+// its options at each space, quoted or not, and loses argument info when it is given headers through clCompileProgram.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <tenon/sdk/source.hpp>
+#include <utility>
+#include <vector>
+
+namespace tenon::opencl {
+
+/// Writes in-memory headers to a temporary folder, and links to awkward paths from there.
+class IncludeFolders {
+ public:
+  explicit IncludeFolders(const sdk::Source& source);
+
+  [[nodiscard]] const std::string& options() const noexcept { return options_; }
+  /// Diagnostics, with the user's paths in place of the temporary ones.
+  [[nodiscard]] std::string restore_paths(std::string log) const;
+
+ private:
+  struct Remover {
+    void operator()(const std::filesystem::path* folder) const noexcept;
+  };
+
+  /// A new path in the temporary folder, which in diagnostics stands for `shown`.
+  std::filesystem::path stand_in(const std::string& shown);
+  void add(const std::string& path);
+
+  std::unique_ptr<const std::filesystem::path, Remover> temporary_;
+  std::vector<std::pair<std::string, std::string>> stand_ins_;
+  std::string options_;
+};
+
+}  // namespace tenon::opencl
