@@ -1,0 +1,26 @@
+if(NOT TARGET tenon_plugin_opencl)
+  message(STATUS "The benchmarks are left out: their peers need OpenCL")
+  return()
+endif()
+find_package(Boost REQUIRED CONFIG)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenCL REQUIRED)
+
+add_executable(tenon_bench bare_opencl.cpp main.cpp measure.cpp overhead.cpp report.cpp)
+target_link_libraries(tenon_bench PRIVATE tenon_workloads tenon_test_support CLI11::CLI11 nlohmann_json::nlohmann_json
+                                          OpenCL::OpenCL)
+add_dependencies(tenon_bench tenon_plugin_opencl)
+if(TARGET tenon_plugin_cpu)
+  add_dependencies(tenon_bench tenon_plugin_cpu)
+endif()
+if(TARGET tenon_plugin_cuda)
+  add_dependencies(tenon_bench tenon_plugin_cuda)
+  target_sources(tenon_bench PRIVATE bare_cuda.cpp)
+  target_include_directories(tenon_bench SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})
+  target_compile_definitions(tenon_bench PRIVATE TENON_BENCH_CUDA)
+  target_link_libraries(tenon_bench PRIVATE Tenon::sdk Boost::headers ${CMAKE_DL_LIBS})
+endif()
+
+# It times nothing worth reading, but every runtime must run and give the right result.
+add_test(NAME Benchmarks.RunAndCheckTheirResults COMMAND tenon_bench --filter "tiny|overhead" --seconds 0.01)

@@ -1,0 +1,25 @@
+set(backends tenon-compiler tenon_plugin_cpu tenon_plugin_cuda tenon_plugin_opencl)
+
+tenon_add_test(drivers_test SOURCES drivers_test.cpp includes_test.cpp
+  LIBRARIES tenon_test_support Tenon::sdk DEPENDS ${backends})
+
+if(TARGET tenon_plugin_opencl)
+  find_package(OpenCL REQUIRED)
+  target_sources(drivers_test PRIVATE opencl_test.cpp)
+  target_link_libraries(drivers_test PRIVATE OpenCL::OpenCL)
+endif()
+
+if(TARGET tenon_plugin_cuda)
+  target_sources(drivers_test PRIVATE cuda_test.cpp nvrtc_test.cpp)
+  target_link_libraries(drivers_test PRIVATE tenon_nvrtc)
+
+  find_library(TENON_CUDART cudart HINTS ${TENON_CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
+  find_library(TENON_CUBLAS cublas HINTS ${TENON_CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
+  if(TENON_CUDART AND TENON_CUBLAS)
+    tenon_add_test(cuda_interop_test SOURCES cuda_interop_test.cpp
+      LIBRARIES tenon_test_support Tenon::cuda ${TENON_CUDART} ${TENON_CUBLAS} DEPENDS ${backends})
+    target_include_directories(cuda_interop_test SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})
+  else()
+    message(STATUS "The CUDA interop tests are left out: the CUDA runtime or cuBLAS was not found")
+  endif()
+endif()

@@ -1,0 +1,11 @@
+file(GLOB kernels CONFIGURE_DEPENDS *.cl)
+tenon_add_test_data(workloads ${kernels})
+
+add_library(tenon_workloads STATIC references.cpp runner.cpp workload.cpp)
+target_include_directories(tenon_workloads PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(tenon_workloads PUBLIC Tenon::tenon PRIVATE tenon_cli_data)
+
+tenon_add_test(workloads_test SOURCES workloads_test.cpp LIBRARIES tenon_workloads tenon_test_support
+  DEPENDS tenon-compiler tenon_plugin_cpu tenon_plugin_cuda tenon_plugin_opencl)
+
+add_test(NAME Install.WorksAfterAMove COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/moved_install.sh ${PROJECT_BINARY_DIR})

@@ -1,0 +1,31 @@
+// Every .cl file here runs unmodified on every backend, and matches its reference.
+#include <gmock/gmock.h>
+
+#include "references.hpp"
+#include "runner.hpp"
+#include "support/support.hpp"
+
+namespace tenon::workloads {
+namespace {
+
+TENON_BACKEND_SUITE(Workloads);
+
+TEST_P(Workloads, MatchTheirReferences) {
+  const auto all = load_workloads(test::data_path("workloads"));
+  ASSERT_FALSE(all.empty());
+  for (const Workload& workload : all) {
+    TenonRunner runner(context);
+    runner.build(workload);
+    const Values inputs = make_inputs(workload, runner.signature());
+    runner.upload(inputs);
+    runner.launch();
+    Values outputs = inputs;
+    runner.download(outputs);
+    const Expected expected = compute_reference(workload, inputs);
+    EXPECT_EQ(find_mismatch(inputs, outputs, expected), "") << workload.name;
+    EXPECT_THAT(find_mismatch(inputs, inputs, expected), testing::HasSubstr("values differ")) << workload.name;
+  }
+}
+
+}  // namespace
+}  // namespace tenon::workloads
