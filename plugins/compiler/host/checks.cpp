@@ -13,6 +13,7 @@
 #include <cstddef>
 
 #include "common/passes.hpp"
+#include "common/places.hpp"
 #include "common/program.hpp"
 #include "host/failures.hpp"
 #include "host/lowering.hpp"
@@ -206,18 +207,47 @@ void poll_in_loops(Function& kernel) {
   }
 }
 
+/// The group's loop compares whole tiles. Inside a warp that runs in lockstep, work-items at different barriers pass
+/// them one after the other, so the later ones find that the group has passed more barriers than they have.
+void count_barriers(Function& kernel) {
+  IRBuilder<> builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  const auto local_variable = [&](Type* type) {
+    return new GlobalVariable(*kernel.getParent(), type, false, GlobalValue::InternalLinkage, UndefValue::get(type), "",
+                              nullptr, GlobalValue::NotThreadLocal, local_space);
+  };
+  Type* number = builder.getInt32Ty();
+  const std::array<Value*, 2> counts{builder.CreateAlloca(number), local_variable(number)};
+  Value* last_place = local_variable(builder.getPtrTy());
+  for (Value* count : counts) builder.CreateStore(builder.getInt32(0), count);
+  for (CallInst* barrier : collect<CallInst>(kernel)) {
+    if (!is_call_to(*barrier, barrier_name)) continue;
+    builder.SetInsertPoint(barrier);
+    Value* own = builder.CreateLoad(number, counts[0]);
+    Instruction* end =
+        SplitBlockAndInsertIfThen(builder.CreateICmpNE(own, builder.CreateLoad(number, counts[1])), barrier, true);
+    builder.SetInsertPoint(end);
+    fail_work_item(builder, *barrier, "waits at a barrier, but others of its group went past the one at %s without it",
+                   builder.CreateLoad(builder.getPtrTy(), last_place));
+    end->eraseFromParent();
+    builder.SetInsertPoint(barrier->getNextNode());
+    for (Value* count : counts) builder.CreateStore(builder.CreateAdd(own, builder.getInt32(1)), count);
+    builder.CreateStore(builder.CreateGlobalString(place_of(*barrier)), last_place);
+  }
+}
+
 }  // namespace
 
-void insert_checks(Function& kernel, const sdk::Signature& signature) {
+void insert_checks(Function& kernel, const Launches& launches) {
   removeUnreachableBlocks(kernel);
   const std::vector<Instruction*> original = collect(kernel);
   // The checker keeps inserting into the entry block, which must therefore never be split.
   kernel.getEntryBlock().splitBasicBlock(kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Checker checker(kernel, signature);
+  Checker checker(kernel, launches.kernel);
   for (Instruction* instruction : original) {
     if (auto* step = dyn_cast<GetElementPtrInst>(instruction)) step->setNoWrapFlags(GEPNoWrapFlags::none());
     checker.check(*instruction);
   }
+  if (launches.lockstep) count_barriers(kernel);
   poll_in_loops(kernel);
 }
 

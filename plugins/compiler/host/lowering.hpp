@@ -14,7 +14,7 @@ class TargetMachine;
 
 namespace tenon::compiler::host {
 
-void insert_checks(llvm::Function& kernel, const sdk::Signature& signature);
+void insert_checks(llvm::Function& kernel, const Launches& launches);
 void lower_failures(llvm::Function& kernel);
 void fix_arithmetic(llvm::Function& kernel, bool has_fused_multiply_add);
 void mark_disjoint_memory(llvm::Function& kernel, bool buffers_are_disjoint);

@@ -11,8 +11,6 @@
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 
-#include <cstdlib>
-
 #include "common/passes.hpp"
 #include "host/lowering.hpp"
 #include "vectorizer/vectorizer.hpp"
@@ -110,7 +108,6 @@ std::string generate(Program& program, const sdk::Signature& signature, const sd
   const auto machine = make_host_machine(target.architecture, source.optimization);
   const auto optimize = [&](const char* passes) {
     if (optimizes) run_passes(module, passes, machine.get());
-    if (getenv("DUMP")) module.print(errs(), nullptr);
   };
   const bool is_checked = source.has(TENON_COMPILE_CHECKED);
 
@@ -118,7 +115,7 @@ std::string generate(Program& program, const sdk::Signature& signature, const sd
   Function& kernel = isolate(module, signature.symbol);
   const Launches launches(kernel, signature, target);
   const bool small_objects = target.has(TENON_VARIANT_SMALL) && !uses_foreign_pointers(kernel);
-  if (is_checked) insert_checks(kernel, signature);
+  if (is_checked) insert_checks(kernel, launches);
   lower_failures(kernel);
   if (!source.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO | TENON_COMPILE_CHECKED)) StripDebugInfo(module);
   fix_arithmetic(kernel, has_fused_multiply_add(*machine, kernel));
@@ -136,8 +133,6 @@ std::string generate(Program& program, const sdk::Signature& signature, const sd
   code.local_variables = place_local_variables(*code.function);
   code.frame = place_private_variables(*code.function, code.tile);
   skip_padding(*code.function, launches, code.tile);
-  if (getenv("DUMP"))
-    errs() << "TILE " << code.tile.lanes << "x" << code.tile.columns << "x" << code.tile.rows << "\n" << *code.function;
   if (code.tile.items() > 1) {
     code.function = &vectorize(*code.function, seeds_of(*code.function, launches, code.tile.rows > 1),
                                {code.tile, small_objects, launches.knows_local()});

@@ -1,0 +1,1 @@
+tenon_add_test(compiler_test SOURCES worker_test.cpp LIBRARIES tenon_test_support tenon_protocol DEPENDS tenon-compiler)

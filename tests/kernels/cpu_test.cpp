@@ -1,0 +1,227 @@
+// What only the cpu backend can get wrong: it shares an address space and threads with the application.
+#include <gmock/gmock.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cfenv>
+#include <climits>
+#include <fstream>
+#include <limits>
+#include <numeric>
+#include <thread>
+
+#include "machine.hpp"
+#include "support/support.hpp"
+
+namespace tenon::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+
+/// The parameter is when to specialize.
+class Cpu : public testing::TestWithParam<const char*> {
+ protected:
+  Context context = Engine(isolated_options({{"backends.cpu.specialize", GetParam()}})).context("cpu");
+  Queue queue = context.default_queue();
+};
+INSTANTIATE_TEST_SUITE_P(, Cpu, testing::Values("never", "always"));
+
+/// A page between two that cannot be touched.
+class GuardedPage {
+ public:
+  GuardedPage() { mprotect(floats().data(), size_, PROT_READ | PROT_WRITE); }
+  GuardedPage(const GuardedPage&) = delete;
+  GuardedPage& operator=(const GuardedPage&) = delete;
+  ~GuardedPage() { munmap(pages_, 3 * size_); }
+
+  [[nodiscard]] std::span<float> floats() const { return {static_cast<float*>(pages_) + (size_ / 4), size_ / 4}; }
+
+ private:
+  std::size_t size_ = getpagesize();
+  void* pages_ = mmap(nullptr, 3 * size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+};
+
+TEST_P(Cpu, MaskedLanesTouchNoMemory) {
+  const GuardedPage page;
+  const Kernel kernel = context.compile(R"(__kernel void k(__global float* head, __global float* tail, uint n) {
+    uint i = get_global_id(0), row = get_global_id(1);
+    if (row == 0 && i > 0 && i <= n) head[i - 1] += 1;
+    if (row == 0 && i < n) tail[i] += tail[n - 1 - i] * 0 + 1;
+    if (row == 1 && i * 3 + 2 < n) head[n + i] = tail[i * 3 + 2] * 0;
+    if (row < 2 && i == 0) head[2 * n + row] = head[row * 300] * 0;
+  })");
+  const auto head = page.floats().first(700);
+  const auto tail = page.floats().last(21);
+  queue.launch(kernel, {.global = {128, 16}}, context.import_buffer<float>(head.data(), head.size()),
+               context.import_buffer<float>(tail.data(), tail.size()), 21);
+  queue.finish();
+  EXPECT_THAT(std::vector(head.begin(), head.begin() + 21), Each(1.0F));
+  EXPECT_THAT(std::vector(tail.begin(), tail.end()), Each(1.0F));
+}
+
+TEST_P(Cpu, DivisionNeverTraps) {
+  const Kernel kernel =
+      context.compile(R"(__kernel void k(__global long* out, __global const int* a, __global const int* b, int zero) {
+    int i = get_global_id(0);
+    long wide = (long)a[i] << 32;
+    out[i] = a[i] / b[i] + a[i] % b[i] + wide / b[i] + (uint)a[i] % (uint)b[i];
+    out[4 + i] = i / zero + 7 / zero;
+  })");
+  const auto out = context.allocate<std::int64_t>(8);
+  queue.launch(kernel, {.global = 3}, out, context.upload(std::vector{1, INT_MIN, 9}),
+               context.upload(std::vector{0, -1, 2}), 0);
+  EXPECT_EQ(queue.read(out)[2], 4 + 1 + (9LL << 31) + 1);
+}
+
+TEST_P(Cpu, NeitherInheritsNorChangesTheRoundingMode) {
+  const Kernel kernel = context.compile("__kernel void k(__global float* x) { x[0] += x[1]; x[2] *= 0.5f; }");
+  constexpr float smallest_normal = std::numeric_limits<float>::min();
+  const auto x = context.upload(std::vector{1.0F, 1e-10F, smallest_normal});
+  std::fesetround(FE_UPWARD);
+  queue.launch(kernel, {.global = 1}, x).wait();
+  const int mode = std::fegetround();
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(mode, FE_UPWARD);
+  EXPECT_THAT(queue.read(x), ElementsAre(1.0F, 1e-10F, smallest_normal / 2));
+}
+
+TEST_P(Cpu, SeesWhenBuffersStartToOverlap) {
+  const Kernel kernel = context.compile(R"(__kernel void k(__global int* a, __global int* b) {
+    int i = get_global_id(0);
+    a[i] = 1; b[i] = 2; a[i] += 10;
+  })");
+  const auto a = context.allocate<int>(64);
+  queue.launch(kernel, {.global = 64}, a, context.allocate<int>(64));
+  EXPECT_THAT(queue.read(a), Each(11));
+  queue.launch(kernel, {.global = 64}, a, a);
+  EXPECT_THAT(queue.read(a), Each(12));
+}
+
+TEST_P(Cpu, FollowsArgumentsAndSizesThatChange) {
+  const Kernel kernel = context.compile(R"(__kernel void k(__global int* out, int n) {
+    out[get_global_id(0)] = n * 10000 + get_global_size(0) * 100 + get_local_size(0);
+  })");
+  const auto out = context.allocate<int>(100);
+  for (int step = 1; step <= 12; ++step) {
+    queue.launch(kernel, {.global = 2 * step, .local = step, .offset = step % 2}, out, step / 3);
+    EXPECT_THAT(queue.read(out.view(step % 2, 2UL * step)), Each((step / 3 * 10000) + (step * 201)));
+  }
+}
+
+TEST_P(Cpu, ReachesPastFourGigabytes) {
+  // Only the pages at either end are ever touched.
+  constexpr std::size_t size = (1ULL << 32) + 64;
+  const auto bytes = context.allocate<std::uint8_t>(size);
+  queue.fill(bytes.view(0, 64), 0);
+  const Kernel kernel = context.compile(R"(__kernel void k(__global uchar* bytes) {
+    size_t i = get_global_id(0);
+    bytes[i] = 1 + (i >> 32);
+    if (i >> 32) bytes[(uint)i + 32] = 7;
+    if (i & 1) bytes[(uint)i] += 10;
+  })");
+  queue.launch(kernel, {.global = 16, .offset = (1ULL << 32) - 4}, bytes);
+  EXPECT_THAT(queue.read(bytes.view((1ULL << 32) - 4, 6)), ElementsAre(1, 11, 1, 11, 2, 2));
+  EXPECT_THAT(queue.read(bytes.view(0, 4)), ElementsAre(0, 10, 0, 10));
+  EXPECT_THAT(queue.read(bytes.view(32, 12)), Each(7));
+}
+
+TEST_P(Cpu, RunsMoreThanTwoToTheThirtyTwoWorkItems) {
+  const Kernel kernel = context.compile(R"(__kernel void k(__global ulong* out) {
+    if (get_global_id(0) == get_global_size(0) - 1) *out = get_global_id(0);
+  })");
+  const auto out = context.allocate<std::uint64_t>(1);
+  queue.launch(kernel, {.global = (1ULL << 32) + 3}, out);
+  EXPECT_THAT(queue.read(out), ElementsAre((1ULL << 32) + 2));
+}
+
+TEST_P(Cpu, RefusesAGroupThatCannotFit) {
+  const Kernel kernel = context.compile(R"(__kernel void big(__global int* out, int n) {
+    int own[1 << 20];
+    for (int i = 0; i < n; ++i) own[i] = i;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = own[n - 1];
+  })");
+  const auto out = context.allocate<int>(1024);
+  EXPECT_TRUE(throws(ErrorKind::out_of_memory, {"big", "private", "smaller local size"},
+                     [&] { queue.launch(kernel, {.global = 1024, .local = 1024}, out, 1000); }));
+  queue.launch(kernel, {.global = 8, .local = 4}, out, 1000);
+  EXPECT_THAT(queue.read(out.view(0, 8)), Each(999));
+}
+
+std::size_t mapped_kernels() {
+  std::ifstream maps("/proc/self/maps");
+  std::size_t count = 0;
+  for (std::string line; std::getline(maps, line);) count += line.find("tenon-kernel") != std::string::npos ? 1 : 0;
+  return count;
+}
+
+TEST_P(Cpu, RunsEachKernelsOwnCodeAndUnloadsIt) {
+  std::vector<Kernel> kernels(5);
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    kernels[i] = context.compile("__kernel void k(__global int* out) { *out = " + std::to_string(i) + "; }");
+  }
+  const auto out = context.allocate<int>(1);
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    queue.launch(kernels[i], {.global = 1}, out);
+    EXPECT_THAT(queue.read(out), ElementsAre(i));
+  }
+  EXPECT_GT(mapped_kernels(), 0);
+  kernels.clear();
+  queue.finish();
+  EXPECT_EQ(mapped_kernels(), 0);
+}
+
+TEST(CpuVariants, ArriveInTheBackgroundAndChangeNoBit) {
+  const Context context = Engine(isolated_options()).context("cpu");
+  const Queue queue = context.default_queue();
+  const Kernel kernel = context.compile(R"(__kernel void k(__global float* out, int n) {
+    float x = get_global_id(0) * 0.001f, sum = 0;
+    for (int i = 1; i <= n; ++i) sum += x * exp(1.0f / i) + sin((float)n) / n;
+    out[get_global_id(0)] = sum;
+  })");
+  const auto out = context.allocate<float>(1 << 16);
+  const auto run = [&] {
+    queue.launch(kernel, {.global = out.size()}, out, 9);
+    return queue.read(out);
+  };
+  const std::size_t general = mapped_kernels();
+  const std::vector<float> first = run();
+  while (mapped_kernels() == general) ASSERT_EQ(run(), first);
+  for (int again = 0; again < 10; ++again) ASSERT_EQ(run(), first);
+}
+
+TEST(CpuThreads, FollowTheTightestQuota) {
+  const TemporaryDirectory root;
+  const auto version_2 = root.write("v2", "0::/pod/box\n");
+  EXPECT_EQ(cpu::core_quota(version_2, root.path()), std::nullopt);
+  root.write("pod/box/cpu.max", "max 100000\n");
+  root.write("pod/cpu.max", "250000 100000\n");
+  root.write("cpu.max", "800000 100000\n");
+  EXPECT_EQ(cpu::core_quota(version_2, root.path()), 3);
+
+  root.write("cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
+  root.write("cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(cpu::core_quota(root.write("v1", "3:cpuset:/x\n2:cpu,cpuacct:/x\n"), root.path()), 1);
+}
+
+TEST(CpuThreads, FollowTheAffinityMask) {
+  std::jthread([] {
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    EXPECT_EQ(Engine(isolated_options()).device("cpu").info().compute_units, 1);
+  }).join();
+}
+
+TEST(CpuSettings, NameAWrongValue) {
+  const auto compile_with = [](const SettingOverride& setting) {
+    return [=] { (void)Engine(isolated_options({setting})).context("cpu").compile("__kernel void k() {}"); };
+  };
+  EXPECT_TRUE(throws(ErrorKind::configuration, {"'z80'"}, compile_with({"backends.cpu.processor", "z80"})));
+  EXPECT_THAT(compile_with({"backends.cpu.specialize", "often"}),
+              testing::ThrowsMessage<Error>(testing::HasSubstr("'often'")));
+}
+
+}  // namespace
+}  // namespace tenon::test

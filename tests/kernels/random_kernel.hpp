@@ -1,0 +1,25 @@
+// Seeded random OpenCL C kernels whose results the language defines exactly.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <tenon/tenon.hpp>
+
+namespace tenon::test {
+
+/// It takes (uint* out, uint* totals, const uint* in, uint first, uint second).
+struct RandomKernel {
+  static constexpr std::size_t input_size = 1000;
+  static constexpr std::size_t totals_size = 16;
+
+  std::string source;
+  LaunchOptions launch;
+  std::size_t output_size = 0;
+  std::uint32_t first = 0;
+  std::uint32_t second = 0;
+};
+
+RandomKernel random_kernel(std::uint32_t seed);
+
+}  // namespace tenon::test
