@@ -24,8 +24,7 @@ FOUR(HALF1, expm1, fabs, floor, lgamma)
 FOUR(HALF1, log, log10, log1p, log2)
 FOUR(HALF1, logb, radians, rint, round)
 FOUR(HALF1, rsqrt, sign, sin, sinh)
-FOUR(HALF1, sinpi, sqrt, tan, tanh)
-EACH_SIZE(HALF1, tanpi)
+FOUR(HALF1, sinpi, tan, tanh, tanpi)
 EACH_SIZE(HALF1, tgamma)
 EACH_SIZE(HALF1, trunc)
 FOUR(HALF2, atan2, atan2pi, copysign, fdim)
@@ -46,11 +45,12 @@ EACH_SIZE(HALF_AND_INT, rootn)
   BUILTIN half##n smoothstep(half low, half high, half##n x) { return smoothstep((half##n)low, (half##n)high, x); }
 EACH_VECTOR(HALF_WITH_SCALARS, )
 
-// A float would round the sum of fma twice.
+// A float would round the sum of fma twice, and its square root need not be correctly rounded.
 #define HALF_OTHERS(n, unused)                                                                                \
   BUILTIN half##n fma(half##n x, half##n y, half##n z) {                                                      \
     return DOWN(n, fma(convert_double##n(x), convert_double##n(y), convert_double##n(z)));                    \
   }                                                                                                           \
+  BUILTIN half##n sqrt(half##n x) { return __builtin_elementwise_sqrt(x); }                                   \
   BUILTIN int##n ilogb(half##n x) { return ilogb(UP(n, x)); }                                                 \
   BUILTIN half##n nan(ushort##n code) { return as_half##n((ushort##n)(code | (ushort)0x7e00)); }              \
   BUILTIN half##n bitselect(half##n a, half##n b, half##n c) {                                                \

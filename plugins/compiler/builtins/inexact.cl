@@ -1,12 +1,5 @@
-// Roots, and the native_ and half_ functions. A GPU has an instruction for most of them. On the host the accurate
-// functions are as fast as any shortcut that would give the same bits on every processor.
-
-#define ROOT(n, T) \
-  BUILTIN T##n sqrt(T##n x) { return __builtin_elementwise_sqrt(x); }
-EACH_SIZE(ROOT, float)
-EACH_SIZE(ROOT, double)
-
-FLOAT_FUNCTION(rsqrt) { return __tenon_is_ptx() ? __nvvm_rsqrt_approx_f(x) : 1.0f / sqrt(x); }
+// The native_ and half_ functions. A GPU has an instruction for most of them. On the host the accurate functions are
+// as fast as any shortcut that would give the same bits on every processor.
 
 FLOAT_FUNCTION(native_sin) { return __tenon_is_ptx() ? __nvvm_sin_approx_ftz_f(x) : sin(x); }
 FLOAT_FUNCTION(native_cos) { return __tenon_is_ptx() ? __nvvm_cos_approx_ftz_f(x) : cos(x); }
@@ -15,7 +8,7 @@ FLOAT_FUNCTION(native_exp2) { return __tenon_is_ptx() ? __nvvm_ex2_approx_ftz_f(
 FLOAT_FUNCTION(native_exp) { return native_exp2(x * M_LOG2E_F); }
 FLOAT_FUNCTION(native_exp10) { return native_exp2(x * 3.32192809f); }
 FLOAT_FUNCTION(native_log2) { return __tenon_is_ptx() ? __nvvm_lg2_approx_ftz_f(x) : log2(x); }
-FLOAT_FUNCTION(native_log) { return native_log2(x) * M_LN2_F; }
+FLOAT_FUNCTION(native_log) { return __tenon_is_ptx() ? native_log2(x) * M_LN2_F : log(x); }
 FLOAT_FUNCTION(native_log10) { return native_log2(x) * 0.301029996f; }
 FLOAT_FUNCTION(native_sqrt) { return __tenon_is_ptx() ? __nvvm_sqrt_approx_ftz_f(x) : sqrt(x); }
 FLOAT_FUNCTION(native_rsqrt) { return __tenon_is_ptx() ? __nvvm_rsqrt_approx_ftz_f(x) : rsqrt(x); }

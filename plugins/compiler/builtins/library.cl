@@ -4,13 +4,19 @@
 #include "overloads.h"
 #include "primitives.h"
 
+#define SINGLE 1
+#pragma clang diagnostic push
+#pragma clang diagnostic error "-Wdouble-promotion"
+#include "math/all.cl"
+#pragma clang diagnostic pop
+#undef SINGLE
+#define SINGLE 0
+#include "math/all.cl"
+
 #include "atomics.cl"
+#include "conversions.cl"
 #include "copies.cl"
-#include "exponential.cl"
 #include "half.cl"
-#include "half_conversions.cl"
 #include "inexact.cl"
-#include "miscellaneous.cl"
-#include "special.cl"
-#include "trigonometric.cl"
+#include "integers.cl"
 #include "work_items.cl"

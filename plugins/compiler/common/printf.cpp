@@ -6,6 +6,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "common/passes.hpp"
 #include "common/program.hpp"
@@ -90,26 +91,46 @@ void call_driver(IRBuilder<>& builder, Module& module, Value* format, ArrayRef<V
       {format, packed});
 }
 
+void print(IRBuilder<>& builder, Value* format, SmallVector<Value*> arguments, tenon_target target) {
+  Module& module = *builder.GetInsertBlock()->getModule();
+  if (StringRef text; getConstantStringInfo(format, text)) {
+    Message message = expand(builder, text, arguments);
+    format = builder.CreateGlobalString(message.format, "format", global_space);
+    arguments = std::move(message.arguments);
+  }
+  format = builder.CreateAddrSpaceCast(format, builder.getPtrTy());
+  target == TENON_TARGET_PTX ? call_driver(builder, module, format, arguments)
+                             : call_host(builder, module, format, arguments);
+}
+
+/// A format that is one of several literals gets a call for each, and one for whatever else it may be.
+void lower_call(CallInst& call, tenon_target target) {
+  Value* format = call.getArgOperand(0);
+  const SmallVector<Value*> arguments(drop_begin(call.args()));
+  SmallVector<const Value*> candidates;
+  if (!isa<Constant>(format)) getUnderlyingObjects(format, candidates);
+  IRBuilder<> builder(&call);
+  for (const Value* candidate : candidates) {
+    if (!isa<GlobalVariable>(candidate) || candidate->getType() != format->getType()) continue;
+    auto* literal = const_cast<Value*>(candidate);
+    Instruction* matches = nullptr;
+    Instruction* differs = nullptr;
+    Value* is_literal = builder.CreateICmpEQ(format, literal);
+    SplitBlockAndInsertIfThenElse(is_literal, builder.GetInsertPoint(), &matches, &differs);
+    builder.SetInsertPoint(matches);
+    print(builder, literal, arguments, target);
+    builder.SetInsertPoint(differs);
+  }
+  print(builder, format, arguments, target);
+  replace(call, builder.getInt32(0));
+}
+
 }  // namespace
 
 void lower_printf(Module& module, tenon_target target) {
   Function* printf = module.getFunction("printf");
   if (printf == nullptr) return;
-  for (User* user : make_early_inc_range(printf->users())) {
-    auto& call = cast<CallInst>(*user);
-    IRBuilder<> builder(&call);
-    Value* format = call.getArgOperand(0);
-    SmallVector<Value*> arguments(drop_begin(call.args()));
-    if (StringRef text; getConstantStringInfo(format, text)) {
-      Message message = expand(builder, text, arguments);
-      format = builder.CreateGlobalString(message.format, "format", global_space);
-      arguments = std::move(message.arguments);
-    }
-    format = builder.CreateAddrSpaceCast(format, builder.getPtrTy());
-    target == TENON_TARGET_PTX ? call_driver(builder, module, format, arguments)
-                               : call_host(builder, module, format, arguments);
-    replace(call, builder.getInt32(0));
-  }
+  for (User* user : make_early_inc_range(printf->users())) lower_call(*cast<CallInst>(user), target);
 }
 
 }  // namespace tenon::compiler

@@ -16,9 +16,18 @@ using Options = std::vector<std::string>;
 
 void add(Options& options, std::initializer_list<std::string> more) { options.insert(options.end(), more); }
 
+/// Two of the standard options only permit something, which Tenon does not make use of.
+void add_opencl_flag(Options& options, const std::string& flag) {
+  if (flag == "-g") {
+    add(options, {"-debug-info-kind=limited"});
+  } else if (flag != "-cl-denorms-are-zero" && flag != "-cl-strict-aliasing") {
+    add(options, {flag});
+  }
+}
+
 void add_opencl_options(Options& options, const sdk::Source& source, const sdk::Target& target) {
   add(options, {"-triple", "nvptx64-nvidia-nvcl", "-x", "cl", "-cl-std=CL1.2", "-finclude-default-header",
-                "-fdeclare-opencl-builtins", "-D__OPENCL_VERSION__=120", "-cl-ext=-all"});
+                "-fdeclare-opencl-builtins", "-fgnu-keywords", "-D__OPENCL_VERSION__=120", "-cl-ext=-all"});
   for (const std::string& extension : sdk::compiler_extensions()) add(options, {"-cl-ext=+" + extension});
   if (target.kind == TENON_TARGET_PTX) {
     add(options, {"-target-cpu", ptx::known_architecture(target.architecture)});
@@ -26,7 +35,7 @@ void add_opencl_options(Options& options, const sdk::Source& source, const sdk::
     add(options, {"-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__"});
   }
   if (source.has(TENON_COMPILE_FAST_MATH)) add(options, {"-cl-fast-relaxed-math"});
-  llvm::append_range(options, source.extra_flags);
+  for (const std::string& flag : source.extra_flags) add_opencl_flag(options, flag);
 }
 
 /// Takes NVRTC's spelling of a flag, so that one set of options serves both backends.

@@ -1,0 +1,33 @@
+// Integer functions that libclc lacks, and forms that the vectorizer and a GPU's multiplier can see through.
+
+#define INTEGER_FUNCTIONS_OF_SIZE(n, T)                                     \
+  BUILTIN T##n mad_hi(T##n a, T##n b, T##n c) { return mul_hi(a, b) + c; }  \
+  BUILTIN T##n clamp(T##n x, T##n low, T##n high) { return min(max(x, low), high); }
+#define INTEGER_FUNCTIONS(T) EACH_SIZE(INTEGER_FUNCTIONS_OF_SIZE, T)
+EACH_INTEGER(INTEGER_FUNCTIONS)
+
+// Beyond 24 bits the result is ours to define. A plain product keeps the stride of an index visible.
+#define PRODUCTS_OF_24_BITS(n, T)                                                            \
+  BUILTIN T##n mul24(T##n a, T##n b) { return as_##T##n(as_uint##n(a) * as_uint##n(b)); }    \
+  BUILTIN T##n mad24(T##n a, T##n b, T##n c) { return as_##T##n(as_uint##n(mul24(a, b)) + as_uint##n(c)); }
+EACH_SIZE(PRODUCTS_OF_24_BITS, int)
+EACH_SIZE(PRODUCTS_OF_24_BITS, uint)
+
+// Vector units multiply only 32 bits by 32.
+WIDEN2(ulong, mul_hi, ulong, ulong)
+BUILTIN ulong mul_hi(ulong a, ulong b) {
+  if (__tenon_is_ptx()) return (unsigned __int128)a * b >> 64;
+  const ulong first = (a >> 32) * (uint)b + ((ulong)(uint)a * (uint)b >> 32);
+  const ulong second = (uint)a * (b >> 32) + (uint)first;
+  return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+}
+
+WIDEN2(long, mul_hi, long, long)
+BUILTIN long mul_hi(long a, long b) { return mul_hi((ulong)a, (ulong)b) - (a < 0 ? b : 0) - (b < 0 ? a : 0); }
+
+WIDEN3(long, mad_sat)
+BUILTIN long mad_sat(long a, long b, long c) {
+  const ulong low = (ulong)a * b + c;
+  const long high = mul_hi(a, b) + (c >> 63) + (low < (ulong)c);
+  return high == (long)low >> 63 ? low : high < 0 ? LONG_MIN : LONG_MAX;
+}
