@@ -1,0 +1,1 @@
+tenon_add_test(opencl_c_test SOURCES language_test.cpp numbers_test.cpp LIBRARIES tenon_test_support)
