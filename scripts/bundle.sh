@@ -12,14 +12,16 @@ trap 'rm -rf "$stage"' EXIT
 mkdir -p "$stage/tree/source" "$stage/tree/build" "$stage/libraries"
 git ls-files -z --cached --others --exclude-standard | tar -c --null --files-from=- | tar -x -C "$stage/tree/source"
 tar -c -C "$build" --exclude=CMakeFiles --exclude=Testing --exclude='*.a' --exclude='*.bc' --exclude='*.ninja' \
-  --exclude='.ninja*' --exclude=compile_commands.json . | tar -x -C "$stage/tree/build"
+  --exclude='.ninja*' --exclude='*.shards' --exclude=pocl-cache --exclude=compile_commands.json --exclude=Unity . |
+  tar -x -C "$stage/tree/build"
 mkdir "$stage/tree/piglit"
 tar -c -C "${TENON_PIGLIT_ROOT:-/usr/lib/$(g++ -print-multiarch)/piglit}" tests/cl/program/execute generated_tests/cl |
   tar -x -C "$stage/tree/piglit"
 printf '%s\n' "$PWD" "$build" "$(git describe --always --dirty)" >"$stage/tree/origin"
 
 # The host's own C and C++ runtimes and OpenCL loader must serve its drivers, and so must its CUDA libraries.
-readonly from_host='/(ld-linux[^/]*|lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+|OpenCL|cuda|cudart|cublas|cublasLt|nvrtc))\.so'
+# CMake brings libxml2.
+readonly from_host='/(ld-linux[^/]*|lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+|OpenCL|cu[a-zL]*|nvrtc|xml2|icu[a-z]*))\.so'
 binaries=()
 while IFS= read -r -d '' file; do
   if [[ $(head -c 4 "$file" | tr -d '\0') == $'\177ELF' ]]; then binaries+=("$file"); fi

@@ -96,11 +96,17 @@ struct Argument {
   bool opaque = false;
 };
 
+/// PoCL's macros put a prefix on every name that is also a built-in function's, such as `length` or `step`.
+std::string as_in_source(const std::string& name) {
+  constexpr std::string_view prefix = "_cl_";
+  return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
+}
+
 Argument read_argument(cl_kernel kernel, cl_uint index) {
   const auto space = query<cl_uint>(cl().argument_info, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
   const auto qualifiers = query<cl_bitfield>(cl().argument_info, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
   const auto type = query<std::string>(cl().argument_info, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
-  Argument argument{.parameter = {.name = query<std::string>(cl().argument_info, kernel, index, CL_KERNEL_ARG_NAME),
+  Argument argument{.parameter = {.name = as_in_source(query<std::string>(cl().argument_info, kernel, index, CL_KERNEL_ARG_NAME)),
                                   .type_name = type}};
   argument.opaque = type == "sampler_t" || query<cl_uint>(cl().argument_info, kernel, index,
                                                           CL_KERNEL_ARG_ACCESS_QUALIFIER) != CL_KERNEL_ARG_ACCESS_NONE;
@@ -123,7 +129,7 @@ struct Declaration {
 };
 
 Declaration read_declaration(cl_program program, cl_device_id device, const std::string& name) {
-  Declaration declaration{.signature = {.name = name, .symbol = name}};
+  Declaration declaration{.signature = {.name = as_in_source(name), .symbol = name}};
   const KernelHandle kernel(cl().create_kernel(program, name.c_str()));
   std::ranges::copy(
       query<std::array<std::size_t, 3>>(cl().group_info, kernel.get(), device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),

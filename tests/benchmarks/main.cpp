@@ -36,10 +36,13 @@ struct Runtime {
   std::vector<std::string> environment;
 };
 
-std::vector<workloads::Workload> all_workloads() { return workloads::load_workloads(test::data_path("workloads")); }
+std::vector<workloads::Workload> all_workloads() {
+  return workloads::load_workloads(test::data_path("workloads"), ".cl");
+}
 
 Problem load_problem(const std::string& name) {
-  return Problem(workloads::load_workload(test::data_path("workloads/" + name + ".cl")));
+  const auto all = all_workloads();
+  return Problem(*std::ranges::find(all, name, &workloads::Workload::name));
 }
 
 Json run_child(const std::string& workload, const std::string& kind, double seconds) {

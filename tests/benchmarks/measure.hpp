@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "workloads/references.hpp"
+#include "workloads/check.hpp"
 #include "workloads/runner.hpp"
 
 namespace tenon::bench {

@@ -26,6 +26,13 @@ cl_device_id device_of(const Context& context) {
   return id;
 }
 
+TEST_P(OpenCl, NamesOfBuiltInFunctionsStayAsWritten) {
+  const Kernel kernel = compile("kernel void shuffle(global int* step, int length) { *step = length; }");
+  EXPECT_EQ(kernel.name(), "shuffle");
+  EXPECT_THAT(kernel.signature().parameters,
+              ElementsAre(testing::Field(&Parameter::name, "step"), testing::Field(&Parameter::name, "length")));
+}
+
 TEST_P(OpenCl, TypedefsAndStructsAreWhatTheDriverSees) {
   struct alignas(32) Wide {
     char tag;

@@ -1,7 +1,9 @@
-file(GLOB kernels CONFIGURE_DEPENDS *.cl)
-tenon_add_test_data(workloads ${kernels})
+foreach(folder IN ITEMS . held_out)
+  file(GLOB kernels CONFIGURE_DEPENDS ${folder}/*.cl ${folder}/*.cu)
+  tenon_add_test_data(workloads/${folder} ${kernels})
+endforeach()
 
-add_library(tenon_workloads STATIC references.cpp runner.cpp workload.cpp)
+add_library(tenon_workloads STATIC check.cpp held_out/references.cpp references.cpp runner.cpp workload.cpp)
 target_include_directories(tenon_workloads PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(tenon_workloads PUBLIC Tenon::tenon PRIVATE tenon_cli_data)
 

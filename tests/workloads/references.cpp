@@ -1,36 +1,18 @@
 #include "references.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <complex>
 #include <cstdint>
-#include <map>
 #include <numbers>
+#include <numeric>
 #include <span>
-#include <sstream>
-#include <stdexcept>
 #include <utility>
 
 namespace tenon::workloads {
 namespace {
-
-template <class T>
-std::span<const T> elements(const Value& value) {
-  return {reinterpret_cast<const T*>(value.bytes.data()), value.bytes.size() / sizeof(T)};
-}
-
-struct Inputs {
-  template <class T = float>
-  [[nodiscard]] std::span<const T> array(const std::string& name) const {
-    const auto found = std::ranges::find(values, name, &Value::name);
-    if (found == values.end()) throw std::runtime_error(workload.name + " has no parameter " + name);
-    return elements<T>(*found);
-  }
-  [[nodiscard]] double real(const std::string& name) const { return array(name)[0]; }
-  [[nodiscard]] std::ptrdiff_t integer(const std::string& name) const { return array<int>(name)[0]; }
-
-  const Workload& workload;
-  const Values& values;
-};
 
 Expected axpy(const Inputs& in) {
   const auto x = in.array("x");
@@ -160,62 +142,212 @@ Expected transpose(const Inputs& in) {
   return {"out", std::move(out)};
 }
 
-/// Integers match exactly. A float may be off by a share of itself, plus a smaller share of the largest.
-template <class T>
-std::string compare(std::span<const T> actual, const Expected& expected) {
-  const std::vector<double>& wanted = expected.values;
-  if (actual.size() != wanted.size()) return expected.buffer + " has another size than its reference";
-  double largest = 0;
-  for (const double value : wanted) largest = std::max(largest, std::abs(value));
-  std::size_t wrong = 0;
-  std::size_t first = 0;
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    const double tolerance = std::is_integral_v<T> ? 0 : (2e-5 * std::abs(wanted[i])) + (1e-5 * largest);
-    if (!(std::abs(actual[i] - wanted[i]) <= tolerance) && wrong++ == 0) first = i;
-  }
-  if (static_cast<double>(wrong) <= expected.outliers * static_cast<double>(wanted.size())) return {};
-  std::ostringstream text;
-  text << wrong << " of " << wanted.size() << " values differ; " << expected.buffer << '[' << first << "] is "
-       << +actual[first] << ", not " << wanted[first];
-  return text.str();
+Expected bitonic_sort(const Inputs& in) {
+  const auto keys = in.array<std::uint32_t>("keys");
+  std::vector<double> sorted(keys.begin(), keys.end());
+  for (auto run = sorted.begin(); run != sorted.end(); run += 512) std::sort(run, run + 512);
+  return {"sorted", std::move(sorted)};
 }
 
-std::string compare(const Value& output, const Expected& expected) {
-  switch (output.type.scalar) {
-    case Scalar::f32:
-      return compare(elements<float>(output), expected);
-    case Scalar::i32:
-      return compare(elements<std::int32_t>(output), expected);
-    case Scalar::u32:
-      return compare(elements<std::uint32_t>(output), expected);
-    default:
-      throw std::runtime_error("results of type " + to_string(output.type) + " cannot be compared yet");
+Expected scan(const Inputs& in) {
+  const auto x = in.array<std::uint32_t>("x");
+  std::vector<double> sums(x.size());
+  for (std::ptrdiff_t run = 0; run < std::ssize(x); run += 512)
+    std::exclusive_scan(x.begin() + run, x.begin() + run + 512, sums.begin() + run, 0U);
+  return {"sums", std::move(sums)};
+}
+
+Expected spmv(const Inputs& in) {
+  const auto values = in.array("values");
+  const auto columns = in.array<std::uint32_t>("columns");
+  const auto lengths = in.array<std::uint8_t>("lengths");
+  const auto x = in.array("x");
+  const auto width = in.integer("width");
+  std::vector<double> y(lengths.size());
+  for (std::ptrdiff_t row = 0; row < std::ssize(y); ++row) {
+    for (auto entry = row * width; entry <= (row * width) + (lengths[row] % width); ++entry)
+      y[row] += values[entry] * x[columns[entry] % y.size()];
   }
+  return {"y", std::move(y)};
+}
+
+Expected heat3d(const Inputs& in) {
+  const auto now = in.array("now");
+  const auto nx = in.integer("nx");
+  const auto ny = in.integer("ny");
+  const auto nz = in.integer("nz");
+  const double rate = in.real("rate");
+  std::vector<double> next(now.begin(), now.end());
+  for (std::ptrdiff_t z = 1; z < nz - 1; ++z) {
+    for (std::ptrdiff_t y = 1; y < ny - 1; ++y) {
+      const auto row = ((z * ny) + y) * nx;
+      for (auto i = row + 1; i < row + nx - 1; ++i) {
+        for (const std::ptrdiff_t step : {std::ptrdiff_t{1}, nx, nx * ny})
+          next[i] += rate * (now[i - step] + now[i + step] - (2.0 * now[i]));
+      }
+    }
+  }
+  return {"next", std::move(next)};
+}
+
+/// The sums that define the transform, taken as 16 transforms of 16 points twice.
+Expected fft(const Inputs& in) {
+  constexpr std::size_t side = 16;
+  constexpr std::size_t points = side * side;
+  const auto signals = in.array<std::complex<float>>("signals");
+  std::array<std::complex<double>, points> turns;
+  for (std::size_t k = 0; k < points; ++k)
+    turns[k] = std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(k) / points);
+  std::vector<double> spectra;
+  for (std::size_t base = 0; base < signals.size(); base += points) {
+    std::array<std::complex<double>, points> partial{};
+    for (std::size_t at = 0; at < points; ++at) {
+      for (std::size_t k = 0; k < side; ++k)
+        partial[(k * side) + (at % side)] +=
+            std::complex<double>(signals[base + at]) * turns[at / side * side * k % points];
+    }
+    for (std::size_t k = 0; k < points; ++k) {
+      std::complex<double> sum;
+      for (std::size_t at = 0; at < side; ++at) sum += partial[(k % side * side) + at] * turns[at * k % points];
+      spectra.insert(spectra.end(), {sum.real(), sum.imag()});
+    }
+  }
+  return {"spectra", std::move(spectra)};
+}
+
+Expected sha1(const Inputs& in) {
+  constexpr std::array<std::uint32_t, 5> start{0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0};
+  constexpr std::array<std::uint32_t, 4> constants{0x5a827999, 0x6ed9eba1, 0x8f1bbcdc, 0xca62c1d6};
+  std::vector<double> digests;
+  for (const auto& block : in.array<std::array<std::uint32_t, 16>>("blocks")) {
+    std::array<std::uint32_t, 80> w{};
+    auto state = start;
+    for (std::size_t i = 0; i < w.size(); ++i) {
+      w[i] = i < 16 ? block[i] : std::rotl(w[i - 3] ^ w[i - 8] ^ w[i - 14] ^ w[i - 16], 1);
+      const auto [a, b, c, d, e] = state;
+      const std::array mixes{(b & c) | (~b & d), b ^ c ^ d, (b & c) | (b & d) | (c & d), b ^ c ^ d};
+      state = {std::rotl(a, 5) + mixes[i / 20] + e + constants[i / 20] + w[i], a, std::rotl(b, 30), c, d};
+    }
+    std::ranges::transform(start, state, std::back_inserter(digests), std::plus());
+  }
+  return {"digests", std::move(digests)};
+}
+
+Expected sobel(const Inputs& in) {
+  const auto width = in.integer("width");
+  const auto height = in.integer("height");
+  std::vector<int> grey;
+  for (const auto [red, green, blue, alpha] : in.array<std::array<std::uint8_t, 4>>("image"))
+    grey.push_back(((77 * red) + (150 * green) + (29 * blue)) / 256);
+  const auto slope = [&](std::ptrdiff_t at, std::ptrdiff_t along, std::ptrdiff_t across) {
+    const auto side = [&](std::ptrdiff_t middle) {
+      return grey[middle - across] + (2 * grey[middle]) + grey[middle + across];
+    };
+    return std::abs(side(at + along) - side(at - along));
+  };
+  std::vector<double> edges(grey.size());
+  for (std::ptrdiff_t y = 1; y < height - 1; ++y) {
+    for (auto at = (y * width) + 1; at < ((y + 1) * width) - 1; ++at)
+      edges[at] = std::min((slope(at, 1, width) + slope(at, width, 1)) / 2, 255);
+  }
+  return {"edges", std::move(edges)};
+}
+
+Expected softmax(const Inputs& in) {
+  const auto columns = in.integer("columns");
+  const double scale = in.real("scale");
+  std::vector<double> out;
+  for (const float value : in.array("in")) out.push_back(std::exp(scale * value));
+  for (auto row = out.begin(); row != out.end(); row += columns) {
+    const double sum = std::reduce(row, row + columns);
+    for (double& value : std::span(row, columns)) value /= sum;
+  }
+  return {"out", std::move(out)};
+}
+
+Expected lennard_jones(const Inputs& in) {
+  const auto atoms = in.array<std::array<double, 3>>("atoms");
+  const auto neighbours = in.array<std::uint32_t>("neighbours");
+  const double cutoff = in.array<double>("cutoff")[0];
+  std::vector<double> forces(3 * atoms.size());
+  for (std::size_t pair = 0; pair < neighbours.size(); ++pair) {
+    const std::size_t atom = pair % atoms.size();
+    std::array<double, 3> gap{};
+    std::ranges::transform(atoms[atom], atoms[neighbours[pair] % atoms.size()], gap.begin(), std::minus());
+    const double squared = std::inner_product(gap.begin(), gap.end(), gap.begin(), 0.25);
+    const double sixth = 1 / (squared * squared * squared);
+    for (std::size_t axis = 0; axis < 3 && squared < cutoff + 0.25; ++axis)
+      forces[(3 * atom) + axis] += gap[axis] * sixth * ((2 * sixth) - 1) / squared;
+  }
+  return {"forces", std::move(forces)};
+}
+
+Expected gemv(const Inputs& in) {
+  const auto a = in.array("a");
+  const auto x = in.array("x");
+  std::vector<double> y;
+  for (auto row = a.begin(); row != a.end(); row += std::ssize(x))
+    y.push_back(std::inner_product(x.begin(), x.end(), row, 0.0));
+  return {"y", std::move(y)};
+}
+
+Expected binary_search(const Inputs& in) {
+  const auto sorted = in.array("sorted");
+  std::vector<double> places;
+  for (const float share : in.array("wanted")) {
+    const auto place = std::ranges::lower_bound(sorted, share * static_cast<float>(sorted.size()));
+    places.push_back(static_cast<double>(place - sorted.begin()));
+  }
+  return {"places", std::move(places)};
+}
+
+Expected kmeans(const Inputs& in) {
+  const auto features = in.array("features");
+  const auto centres = in.array("centres");
+  const auto points = in.integer("points");
+  const auto clusters = in.integer("clusters");
+  const auto dimensions = in.integer("dimensions");
+  std::vector<double> nearest;
+  for (std::ptrdiff_t point = 0; point < points; ++point) {
+    std::vector<double> distances(clusters);
+    for (std::ptrdiff_t axis = 0; axis < dimensions; ++axis) {
+      const double feature = features[(axis * points) + point];
+      for (std::ptrdiff_t cluster = 0; cluster < clusters; ++cluster) {
+        const double gap = feature - centres[(cluster * dimensions) + axis];
+        distances[cluster] += gap * gap;
+      }
+    }
+    nearest.push_back(static_cast<double>(std::ranges::min_element(distances) - distances.begin()));
+  }
+  return {"nearest", std::move(nearest), 0.0001};
 }
 
 }  // namespace
 
-Expected compute_reference(const Workload& workload, const Values& inputs) {
-  static const std::map<std::string, Expected (*)(const Inputs&)> references{
-      {"axpy", axpy},           {"blur", blur},           {"histogram", histogram}, {"mandelbrot", mandelbrot},
-      {"matmul_plain", matmul}, {"matmul_tiled", matmul}, {"nbody", nbody},         {"option_price", option_price},
-      {"reduce", reduce},       {"tiny", axpy},           {"transpose", transpose}};
-  const auto found = references.find(workload.name);
-  if (found == references.end()) throw std::runtime_error(workload.name + " has no reference in references.cpp");
-  return found->second({workload, inputs});
-}
-
-std::string find_mismatch(const Values& inputs, const Values& outputs, const Expected& expected) {
-  std::string mismatch = "no buffer is named " + expected.buffer;
-  for (std::size_t index = 0; index < inputs.size(); ++index) {
-    const Value& output = outputs.at(index);
-    if (output.name == expected.buffer) {
-      mismatch = compare(output, expected);
-    } else if (!std::ranges::equal(elements<std::uint8_t>(output), elements<std::uint8_t>(inputs[index]))) {
-      return output.name + " was changed";
-    }
-  }
-  return mismatch;
+References tuning_references() {
+  return {{"axpy", axpy},
+          {"binary_search", binary_search},
+          {"bitonic_sort", bitonic_sort},
+          {"blur", blur},
+          {"fft", fft},
+          {"gemv", gemv},
+          {"heat3d", heat3d},
+          {"histogram", histogram},
+          {"kmeans", kmeans},
+          {"lennard_jones", lennard_jones},
+          {"mandelbrot", mandelbrot},
+          {"matmul_plain", matmul},
+          {"matmul_tiled", matmul},
+          {"nbody", nbody},
+          {"option_price", option_price},
+          {"reduce", reduce},
+          {"scan", scan},
+          {"sha1", sha1},
+          {"sobel", sobel},
+          {"softmax", softmax},
+          {"spmv", spmv},
+          {"tiny", axpy},
+          {"transpose", transpose}};
 }
 
 }  // namespace tenon::workloads

@@ -1,6 +1,10 @@
 // What each workload computes, in plain C++.
 #pragma once
 
+#include <algorithm>
+#include <map>
+#include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -16,10 +20,29 @@ struct Expected {
   double outliers = 0;
 };
 
-/// Throws for a workload that has no reference.
-Expected compute_reference(const Workload& workload, const Values& inputs);
+template <class T>
+std::span<const T> elements(const Value& value) {
+  return {reinterpret_cast<const T*>(value.bytes.data()), value.bytes.size() / sizeof(T)};
+}
 
-/// Empty if one launch on `inputs` rightly gave `outputs`, else the difference.
-std::string find_mismatch(const Values& inputs, const Values& outputs, const Expected& expected);
+struct Inputs {
+  template <class T = float>
+  [[nodiscard]] std::span<const T> array(const std::string& name) const {
+    const auto found = std::ranges::find(values, name, &Value::name);
+    if (found == values.end()) throw std::runtime_error(workload.name + " has no parameter " + name);
+    return elements<T>(*found);
+  }
+  [[nodiscard]] double real(const std::string& name) const { return array(name)[0]; }
+  [[nodiscard]] std::ptrdiff_t integer(const std::string& name) const { return array<int>(name)[0]; }
+
+  const Workload& workload;
+  const Values& values;
+};
+
+/// By the name of the workload.
+using References = std::map<std::string, Expected (*)(const Inputs&)>;
+
+References tuning_references();
+References held_out_references();
 
 }  // namespace tenon::workloads

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 #include <stdexcept>
+#include <tuple>
 
 #include "arguments.hpp"
 #include "numbers.hpp"
@@ -10,7 +11,10 @@
 namespace tenon::workloads {
 
 Workload load_workload(const std::filesystem::path& file) {
-  Workload workload{.name = file.stem(), .source = Source::from_file(file)};
+  Workload workload{.name = file.stem(),
+                    .file = file,
+                    .held_out = file.parent_path().filename() == "held_out",
+                    .source = Source::from_file(file)};
   const std::string line = workload.source.text.substr(0, workload.source.text.find('\n'));
   constexpr std::string_view marker = "// run:";
   const auto start = line.find(marker);
@@ -28,12 +32,12 @@ Workload load_workload(const std::filesystem::path& file) {
   return workload;
 }
 
-std::vector<Workload> load_workloads(const std::filesystem::path& folder) {
+std::vector<Workload> load_workloads(const std::filesystem::path& folder, const std::string& extension) {
   std::vector<Workload> workloads;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.path().extension() == ".cl") workloads.push_back(load_workload(entry.path()));
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.path().extension() == extension) workloads.push_back(load_workload(entry.path()));
   }
-  std::ranges::sort(workloads, {}, &Workload::name);
+  std::ranges::sort(workloads, {}, [](const Workload& one) { return std::tie(one.held_out, one.name); });
   return workloads;
 }
 

@@ -11,6 +11,9 @@ namespace tenon::workloads {
 
 struct Workload {
   std::string name;
+  std::filesystem::path file;
+  /// It is measured, but no optimization is made or judged by it.
+  bool held_out = false;
   Source source;
   Range global;
   Range local;
@@ -19,8 +22,8 @@ struct Workload {
 };
 
 Workload load_workload(const std::filesystem::path& file);
-/// Every .cl file in a folder, by name.
-std::vector<Workload> load_workloads(const std::filesystem::path& folder);
+/// Every file with that extension in and under a folder, by name, those held out last.
+std::vector<Workload> load_workloads(const std::filesystem::path& folder, const std::string& extension);
 
 /// An argument on the host.
 struct Value {

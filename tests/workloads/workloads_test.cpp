@@ -1,7 +1,7 @@
-// Every .cl file here runs unmodified on every backend, and matches its reference.
+// Every kernel here runs unmodified on every backend that takes its language, and matches its reference.
 #include <gmock/gmock.h>
 
-#include "references.hpp"
+#include "check.hpp"
 #include "runner.hpp"
 #include "support/support.hpp"
 
@@ -9,9 +9,10 @@ namespace tenon::workloads {
 namespace {
 
 TENON_BACKEND_SUITE(Workloads);
+TENON_BACKEND_SUITE_ON(CudaWorkloads, "cuda");
 
-TEST_P(Workloads, MatchTheirReferences) {
-  const auto all = load_workloads(test::data_path("workloads"));
+void expect_matches(const Context& context, const std::string& extension) {
+  const auto all = load_workloads(test::data_path("workloads"), extension);
   ASSERT_FALSE(all.empty());
   for (const Workload& workload : all) {
     TenonRunner runner(context);
@@ -26,6 +27,9 @@ TEST_P(Workloads, MatchTheirReferences) {
     EXPECT_THAT(find_mismatch(inputs, inputs, expected), testing::HasSubstr("values differ")) << workload.name;
   }
 }
+
+TEST_P(Workloads, MatchTheirReferences) { expect_matches(context, ".cl"); }
+TEST_P(CudaWorkloads, MatchTheirReferences) { expect_matches(context, ".cu"); }
 
 }  // namespace
 }  // namespace tenon::workloads
