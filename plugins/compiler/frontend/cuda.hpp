@@ -1,26 +1,40 @@
-// What CUDA C++ needs of the front end beyond its options and headers.
+// What CUDA C++ needs of the front end beyond its headers.
 #pragma once
 
+#include <memory>
 #include <string>
+#include <tenon/sdk/artifact.hpp>
 #include <tenon/sdk/source.hpp>
-#include <utility>
 #include <vector>
 
 namespace clang {
+class ASTConsumer;
 class ASTContext;
 class FunctionDecl;
 }  // namespace clang
 
+namespace llvm {
+class Module;
+}
+
 namespace tenon::compiler {
+
+/// The arguments of `clang -cc1` that are particular to the language.
+std::vector<std::string> cuda_options(const sdk::Source& source);
 
 /// The source, followed by a use of each name expression among its entries, so that Clang instantiates them.
 std::string with_name_expressions(const sdk::Source& source);
 
-/// The kernels that those uses name, each with its expression.
-std::vector<std::pair<const clang::FunctionDecl*, std::string>> named_kernels(clang::ASTContext& ast,
-                                                                              const sdk::Source& source);
+/// The entry whose use names this kernel, or nothing.
+std::string name_expression_of(const clang::FunctionDecl& kernel, const sdk::Source& source);
 
-/// Reports an error for each function that the source defines for the host alone.
-void refuse_host_code(clang::ASTContext& ast);
+/// Refuses, with advice, the names that stand for no single kernel: those of templates and of overloads.
+void refuse_open_names(clang::ASTContext& ast, const sdk::Source& source, std::vector<sdk::Signature>& kernels);
+
+/// Reports an error for each function that the source defines for the host alone, and has the parser skip its body.
+std::unique_ptr<clang::ASTConsumer> make_host_code_refuser();
+
+/// Gives shifts and conversions that C++ leaves undefined the results that they have on a GPU.
+void adopt_gpu_arithmetic(llvm::Module& module);
 
 }  // namespace tenon::compiler

@@ -32,6 +32,8 @@ QualType unwrap_lanes(const ASTContext& ast, QualType type, std::uint32_t& lanes
   const RecordDecl* record = type->isIncompleteType() ? nullptr : type->getAsRecordDecl();
   if (record == nullptr || record->field_empty() || !ast.getSourceManager().isInSystemHeader(record->getLocation()))
     return type;
+  if (record->getName() == "__half") return ast.Float16Ty;
+  if (record->getName() == "__nv_bfloat16") return ast.BFloat16Ty;
   const QualType first = record->field_begin()->getType();
   if (!llvm::all_of(record->fields(), [&](const FieldDecl* field) { return ast.hasSameType(field->getType(), first); }))
     return type;
@@ -66,27 +68,28 @@ sdk::Parameter describe_parameter(const ASTContext& ast, const ParmVarDecl& decl
 
 }  // namespace
 
+std::string error_at(const Decl& declaration, const llvm::Twine& reason) {
+  const PresumedLoc place = declaration.getASTContext().getSourceManager().getPresumedLoc(declaration.getLocation());
+  return (place.getFilename() + (":" + llvm::Twine(place.getLine())) + ": error: " + reason).str();
+}
+
 sdk::Signature describe_kernel(const FunctionDecl& kernel) {
   const ASTContext& ast = kernel.getASTContext();
   sdk::Signature signature;
   llvm::raw_string_ostream name(signature.name);
   kernel.getNameForDiagnostic(name, ast.getPrintingPolicy(), /*Qualified=*/true);
-  const auto refuse = [&](SourceLocation location, const llvm::Twine& reason) {
-    const PresumedLoc place = ast.getSourceManager().getPresumedLoc(location);
-    signature.refusal = (place.getFilename() + (":" + llvm::Twine(place.getLine())) + ": error: " + reason).str();
-  };
 
   for (const ParmVarDecl* parameter : kernel.parameters()) {
     const QualType type = parameter->getType();
-    if (type->isOpenCLSpecificType()) refuse(parameter->getLocation(), "images and samplers are not supported");
-    if (type->isReferenceType()) refuse(parameter->getLocation(), "a kernel cannot take a reference");
+    if (type->isOpenCLSpecificType()) signature.refusal = error_at(*parameter, "images and samplers are not supported");
+    if (type->isReferenceType()) signature.refusal = error_at(*parameter, "a kernel cannot take a reference");
     const TypeInfoChars layout = ast.getTypeInfoInChars(type.getCanonicalType());
     signature.append(describe_parameter(ast, *parameter), layout.Width.getQuantity(), layout.Align.getQuantity());
   }
   if (signature.argument_bytes > TENON_MAX_ARGUMENT_BYTES) {
-    refuse(kernel.getLocation(), "the parameters take " + llvm::Twine(signature.argument_bytes) +
-                                     " bytes, and the limit is " + llvm::Twine(TENON_MAX_ARGUMENT_BYTES) +
-                                     "; pass large data in a buffer");
+    signature.refusal =
+        error_at(kernel, "the parameters take " + llvm::Twine(signature.argument_bytes) + " bytes, and the limit is " +
+                             llvm::Twine(TENON_MAX_ARGUMENT_BYTES) + "; pass large data in a buffer");
     signature.parameters.clear();
     signature.argument_bytes = 0;
   }

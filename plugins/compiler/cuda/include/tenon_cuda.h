@@ -1,29 +1,27 @@
 // What every CUDA C++ source sees without an include.
+//
+// A source may define any ordinary name as a macro, so all names that are private to these headers are reserved ones.
 #pragma once
 
-#define __host__ __attribute__((host))
-#define __device__ __attribute__((device))
-#define __global__ __attribute__((global))
-#define __shared__ __attribute__((shared))
-#define __constant__ __attribute__((constant))
-#define __managed__ __device__
-#define __grid_constant__
-#define __forceinline__ __inline__
-#define __launch_bounds__(...)
-#define __align__(n) __attribute__((aligned(n)))
+#include <tenon_cuda/language.h>
+// These need the keywords.
+#include <tenon_cuda/atomics.h>
+#include <tenon_cuda/bits.h>
+#include <tenon_cuda/math.h>
+#include <tenon_cuda/memory.h>
+#include <tenon_cuda/threads.h>
+#include <tenon_cuda/vectors.h>
+#include <tenon_cuda/warps.h>
 
-#include <tenon_cuda/primitives.h>
+// Few sources use these, so they are parsed only for one that does not compile without them.
+#ifdef __TENON_WHOLE_LIBRARY__
+#include <tenon_cuda/packed_integers.h>
+#include <tenon_cuda/rare_math.h>
+#include <tenon_cuda/refused.h>
+#include <tenon_cuda/rounding.h>
+#include <tenon_cuda/warp_collectives.h>
+#endif
 
-typedef __SIZE_TYPE__ size_t;
-
-struct uint3 {
-  unsigned x, y, z;
-};
-
-#define threadIdx (uint3{(unsigned)__tenon_local_id(0), (unsigned)__tenon_local_id(1), (unsigned)__tenon_local_id(2)})
-#define blockIdx (uint3{(unsigned)__tenon_group_id(0), (unsigned)__tenon_group_id(1), (unsigned)__tenon_group_id(2)})
-#define blockDim (uint3{(unsigned)__tenon_local_size(0), (unsigned)__tenon_local_size(1), (unsigned)__tenon_local_size(2)})
-
-// Clang has a built-in function of this name.
-#define __syncthreads __tenon_barrier
-extern "C" __device__ int printf(const char* format, ...);
+#ifdef __TENON_DEFAULT_DEVICE__
+#pragma clang force_cuda_host_device begin
+#endif
