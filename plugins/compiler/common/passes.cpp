@@ -7,10 +7,13 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <unistd.h>
 
+#include <cstdlib>
 #include <tenon/sdk/error.hpp>
 
 namespace tenon::compiler {
@@ -32,7 +35,18 @@ struct ErrorCollector : DiagnosticHandler {
   std::string errors;
 };
 
-void run_checked(Module& module, function_ref<void()> work) {
+void dump(const char* extension, function_ref<void(raw_ostream&)> write) {
+  static const char* const folder = secure_getenv("TENON_COMPILER_DUMP");
+  static unsigned count = 0;
+  if (folder == nullptr) return;
+  std::error_code problem;
+  raw_fd_ostream file(formatv("{0}/{1}-{2,0+3}{3}", folder, getpid(), count++, extension).str(), problem);
+  if (problem) throw sdk::Error(TENON_CONFIGURATION, "TENON_COMPILER_DUMP: " + problem.message());
+  write(file);
+}
+
+void run_checked(Module& module, const Twine& step, function_ref<void()> work) {
+  dump(".ll", [&](raw_ostream& file) { file << "; before " << step << "\n" << module; });
   std::string problems;
   if (raw_string_ostream stream(problems); verifyModule(module, &stream)) {
     throw sdk::Error(TENON_INTERNAL, "the compiler made invalid code; please report this kernel: " + problems);
@@ -74,7 +88,7 @@ void run_passes(Module& module, const Twine& pipeline, TargetMachine* machine) {
   if (Error error = builder.parsePassPipeline(passes, pipeline.str())) {
     throw sdk::Error(TENON_INTERNAL, toString(std::move(error)));
   }
-  run_checked(module, [&] { passes.run(module, modules); });
+  run_checked(module, pipeline, [&] { passes.run(module, modules); });
 }
 
 std::unique_ptr<TargetMachine> make_machine(const std::string& triple, StringRef processor, StringRef features,
@@ -94,7 +108,8 @@ std::string emit_code(Module& module, TargetMachine& machine) {
   const bool is_text = machine.getTargetTriple().isNVPTX();
   machine.addPassesToEmitFile(passes, stream, nullptr,
                               is_text ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
-  run_checked(module, [&] { passes.run(module); });
+  run_checked(module, "code generation", [&] { passes.run(module); });
+  dump(is_text ? ".ptx" : ".o", [&](raw_ostream& file) { file << code; });
   return std::string(code);
 }
 

@@ -1,4 +1,4 @@
-// LLVM's own passes and code generators.
+// LLVM's own passes and code generators. With TENON_COMPILER_DUMP=FOLDER, each leaves its input there.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>

@@ -13,6 +13,7 @@
 #include <cstdarg>
 #include <cstdint>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <system_error>
@@ -31,7 +32,13 @@ class HostLibrary {
         std::fflush(file_.get()) != 0) {
       throw Error(TENON_OUT_OF_MEMORY, "cannot load a kernel: " + std::generic_category().message(errno));
     }
-    library_.reset(dlopen(unique_path(debuggable).c_str(), RTLD_NOW | RTLD_LOCAL));
+    // A debugger opens this path, also when it attaches later, and would wait for ever on a pipe that had the
+    // descriptor's number by then. The way through a folder that is closed as well leads nowhere instead.
+    const std::string folder = "/proc/" + std::filesystem::read_symlink("/proc/self").string() + "/fd/";
+    const std::unique_ptr<std::FILE, Close> detour(debuggable ? nullptr : std::fopen(folder.c_str(), "re"));
+    const std::string path = folder + (detour ? std::to_string(fileno(detour.get())) : "") + unique_steps() +
+                             std::to_string(fileno(file_.get()));
+    library_.reset(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
     if (!library_) throw Error(TENON_INTERNAL, std::string("cannot load a kernel: ") + dlerror());
     if (!debuggable) file_.reset();
   }
@@ -51,12 +58,12 @@ class HostLibrary {
 
   /// dlopen returns an earlier library that had the same path, and descriptor numbers come back. The time, spelled in
   /// steps that lead nowhere, makes the path new.
-  [[nodiscard]] std::string unique_path(bool debuggable) const {
-    std::string path = "/proc/" + (debuggable ? std::to_string(getpid()) : "self") + "/fd/";
+  static std::string unique_steps() {
+    std::string path = "/";
     for (auto bits = std::chrono::steady_clock::now().time_since_epoch().count(); bits != 0; bits /= 2) {
       path += bits % 2 == 0 ? "/" : "./";
     }
-    return path + std::to_string(fileno(file_.get()));
+    return path;
   }
 
   std::unique_ptr<std::FILE, Close> file_;
@@ -121,8 +128,8 @@ class HostVariables {
 
 class HostKernel {
  public:
-  /// The program's variables, if it has any, outlive the kernel. A debugger finds the code only if `debuggable`, which
-  /// costs a file descriptor.
+  /// The program's variables, if it has any, outlive the kernel. A debugger that attaches later finds the code only if
+  /// `debuggable`, which costs a file descriptor.
   explicit HostKernel(const std::string& code, const HostVariables* variables = nullptr, bool debuggable = false)
       : library_(code, debuggable), abi_(read_struct(library_.get<const tenon_host_kernel>(TENON_HOST_KERNEL_SYMBOL))) {
     if (variables != nullptr)
