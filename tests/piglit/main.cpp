@@ -1,11 +1,9 @@
 // tenon-piglit: runs the OpenCL program tests of an installed piglit on one device.
-#include <getopt.h>
-
+#include <CLI/CLI.hpp>
 #include <algorithm>
-#include <array>
-#include <cstdlib>
 #include <iostream>
 #include <map>
+#include <thread>
 
 #include "workers.hpp"
 
@@ -14,37 +12,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* usage = R"(usage: tenon-piglit [--device SELECTOR] [--root DIR] [-j JOBS] [PART-OF-PATH...]
-
-Runs the test files whose path holds one of the parts, or all. The device is cpu unless given, and the root is
-$TENON_PIGLIT_ROOT or else )" TENON_PIGLIT_ROOT R"(.
-Exit status: 0, 1 if a test fails that is not known to be wrong itself, 2 for wrong usage.
-)";
-
-/// They count as failures, but do not fail the run.
-const std::map<std::string, std::string> wrong_tests{};
-
 struct Options {
   std::string device = "cpu";
   fs::path root = TENON_PIGLIT_ROOT;
-  int jobs = 1;
+  unsigned jobs = std::max(std::thread::hardware_concurrency(), 1U);
   std::vector<std::string> parts;
 };
-
-std::optional<Options> read_options(int argc, char** argv) {
-  Options options;
-  if (const char* root = std::getenv("TENON_PIGLIT_ROOT")) options.root = root;
-  const std::array<option, 3> names{
-      {{"device", required_argument, nullptr, 'd'}, {"root", required_argument, nullptr, 'r'}}};
-  for (int letter = 0; (letter = getopt_long(argc, argv, "j:", names.data(), nullptr)) != -1;) {
-    if (letter == 'd') options.device = optarg;
-    if (letter == 'r') options.root = optarg;
-    if (letter == 'j') options.jobs = std::atoi(optarg);
-    if (letter == '?' || options.jobs < 1) return std::nullopt;
-  }
-  options.parts.assign(argv + optind, argv + argc);
-  return options;
-}
 
 std::vector<fs::path> find_files(const Options& options) {
   std::vector<fs::path> files;
@@ -69,34 +42,38 @@ bool run_and_report(const Options& options) {
   const std::vector<fs::path> files = find_files(options);
   const std::vector<Result> results = run_in_workers(files, options.device, options.jobs);
   std::map<Verdict, int> counts;
-  int wrong = 0;
+  const std::map<Verdict, const char*> labels{
+      {Verdict::failed, "failed  "}, {Verdict::wrong, "wrong   "}, {Verdict::skipped, "skipped "}};
   for (std::size_t index = 0; index < files.size(); ++index) {
     const auto& [verdict, reason] = results[index];
-    const std::string name = files[index].filename();
     ++counts[verdict];
-    if (verdict == Verdict::passed) continue;
-    std::cout << (verdict == Verdict::failed ? "failed  " : "skipped ") << name << ": " << reason << '\n';
-    if (verdict == Verdict::failed && wrong_tests.contains(name)) {
-      std::cout << "  The test is wrong: " << wrong_tests.at(name) << '\n';
-      ++wrong;
-    }
+    if (verdict != Verdict::passed)
+      std::cout << labels.at(verdict) << files[index].filename().string() << ": " << reason << '\n';
   }
   std::cout << options.device << ": " << counts[Verdict::passed] << " passed, " << counts[Verdict::failed]
-            << " failed (" << wrong << " wrong themselves), " << counts[Verdict::skipped] << " skipped\n";
-  return counts[Verdict::failed] == wrong;
+            << " failed, " << counts[Verdict::wrong] << " wrong themselves, " << counts[Verdict::skipped]
+            << " skipped\n";
+  return counts[Verdict::failed] == 0;
+}
+
+int run(int count, char** words) {
+  Options options;
+  CLI::App app(
+      "Runs piglit's OpenCL C tests. A test is \"wrong\" if it fails only where it contradicts the specification.");
+  app.add_option("parts", options.parts, "Runs only the files whose path holds one of these");
+  app.add_option("--device", options.device, "A device selector")->capture_default_str();
+  app.add_option("--root", options.root, "Where piglit is installed")
+      ->envname("TENON_PIGLIT_ROOT")
+      ->capture_default_str();
+  app.add_option("-j,--jobs", options.jobs, "Files to run at once")->check(CLI::Range(1, 1024))->capture_default_str();
+  CLI11_PARSE(app, count, words);
+  return run_and_report(options) ? 0 : 1;
 }
 
 }  // namespace
 }  // namespace tenon::piglit
 
-int main(int argc, char** argv) {
-  using namespace tenon::piglit;
-  try {
-    if (const auto options = read_options(argc, argv)) return run_and_report(*options) ? 0 : 1;
-    std::cerr << usage;
-    return 2;
-  } catch (const std::exception& error) {
-    std::cerr << "tenon-piglit: " << error.what() << '\n';
-    return 1;
-  }
+int main(int count, char** words) try { return tenon::piglit::run(count, words); } catch (const std::exception& error) {
+  std::cerr << "tenon-piglit: " << error.what() << '\n';
+  return 1;
 }

@@ -21,7 +21,7 @@ Range range_of(const Section& test, const std::string& key) {
 std::string reason_to_skip(const TestFile& file, const DeviceInfo& device) {
   const Section& config = file.config;
   if (config["need_image_support"] == "true") return "needs images";
-  if (config["clc_version_min"] > "12") return "needs OpenCL C 2.0";
+
   if (!config["device_regex"].empty()) return "is only for devices named " + config["device_regex"];
   for (const std::string& extension : words_of(config["require_device_extensions"])) {
     if (std::ranges::count(device.extensions, extension) == 0) return "needs " + extension;
@@ -33,8 +33,7 @@ std::string reason_to_skip(const TestFile& file, const DeviceInfo& device) {
   return "";
 }
 
-/// Describes the first wrong output. Empty if there is none.
-std::string run_test(const Context& context, const Program& program, const Section& test) {
+Result run_test(const Context& context, const Program& program, const Section& test, const Erratum* erratum) {
   const Kernel kernel = program.kernel(test["kernel_name"]);
   const std::vector<Parameter>& parameters = kernel.signature().parameters;
   Arguments arguments(parameters.size(), nullptr);
@@ -69,12 +68,20 @@ std::string run_test(const Context& context, const Program& program, const Secti
                 .offset = range_of(test, "global_offset")},
                arguments);
   queue.finish();
+  Result result{Verdict::passed, ""};
   for (const Values& output : outputs) {
     const std::vector<std::byte> actual = queue.read(buffers[output.parameter].as<std::byte>());
-    if (actual.size() < output.bytes.size()) return "an output is longer than the input in its buffer";
-    if (std::string mismatch = output.mismatch(actual); !mismatch.empty()) return mismatch;
+    if (actual.size() < output.bytes.size()) return {Verdict::failed, "an output is longer than its buffer's input"};
+    if (std::string mismatch = output.mismatch(actual, erratum); !mismatch.empty()) return {Verdict::failed, mismatch};
+    if (erratum != nullptr && !output.mismatch(actual).empty()) result = {Verdict::wrong, erratum->reason};
   }
-  return "";
+  return result;
+}
+
+CompileOptions options_of(const Section& config) {
+  CompileOptions options{.language = Language::opencl_c, .extra_flags = words_of(config["build_options"])};
+  if (config["clc_version_min"] == "20") options.extra_flags.emplace_back("-cl-std=CL2.0");
+  return options;
 }
 
 }  // namespace
@@ -86,16 +93,17 @@ Result run_file(const Context& context, const std::filesystem::path& path) {
     if (std::string reason = reason_to_skip(file, context.device().info()); !reason.empty()) {
       return {Verdict::skipped, reason};
     }
-    const Program program =
-        context.build(Source::from_file(file.source),
-                      {.language = Language::opencl_c, .extra_flags = words_of(file.config["build_options"])});
+    const Program program = context.build(Source::from_file(file.source), options_of(file.config));
+    const auto erratum = errata.find(path.filename());
+    Result best{Verdict::passed, ""};
     std::string failures;
     for (const Section& test : file.tests) {
       current = test["name"];
-      const std::string mismatch = run_test(context, program, test);
-      if (!mismatch.empty()) failures.append("\n  ").append(current).append(": ").append(mismatch);
+      const Result result = run_test(context, program, test, erratum == errata.end() ? nullptr : &erratum->second);
+      if (result.verdict == Verdict::wrong) best = result;
+      if (result.verdict == Verdict::failed) failures.append("\n  ").append(current).append(": ").append(result.reason);
     }
-    return {failures.empty() ? Verdict::passed : Verdict::failed, failures};
+    return failures.empty() ? best : Result{Verdict::failed, failures};
   } catch (const DeviceLost&) {
     throw;
   } catch (const std::exception& error) {

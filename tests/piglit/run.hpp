@@ -7,7 +7,8 @@
 
 namespace tenon::piglit {
 
-enum class Verdict { passed, failed, skipped };
+/// `wrong`: the device differs from the test only where the specification does too.
+enum class Verdict { passed, failed, wrong, skipped };
 
 struct Result {
   Verdict verdict = Verdict::failed;

@@ -76,11 +76,13 @@ long double Values::tolerance_at(long double expected) const {
   return counts_ulps_ ? tolerance_ * RealFormat::of_size(scalar_bytes_).ulp(expected) : tolerance_;
 }
 
-std::string Values::mismatch(std::span<const std::byte> actual) const {
+std::string Values::mismatch(std::span<const std::byte> actual, const Erratum* excused) const {
+  const auto same = [](long double a, long double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
   for (std::size_t index = 0; index < count_; ++index) {
     const long double expected = load(bytes, index);
     const long double value = load(actual, index);
-    if (value == expected || (std::isnan(value) && std::isnan(expected))) continue;
+    if (same(value, expected)) continue;
+    if (excused != nullptr && same(expected, excused->expected) && same(value, excused->right)) continue;
     if (std::isfinite(expected) && std::abs(value - expected) <= tolerance_at(expected)) continue;
     std::ostringstream text;
     text.precision(kind_ == Kind::real && scalar_bytes_ < 8 ? 9 : 20);

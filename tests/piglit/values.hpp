@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "errata.hpp"
+
 namespace tenon::piglit {
 
 class Values {
@@ -13,7 +15,7 @@ class Values {
   explicit Values(const std::string& line);
 
   /// Describes the first element of `actual` that is too far from these values. Empty if there is none.
-  [[nodiscard]] std::string mismatch(std::span<const std::byte> actual) const;
+  [[nodiscard]] std::string mismatch(std::span<const std::byte> actual, const Erratum* excused = nullptr) const;
 
   std::size_t parameter = 0;
   bool is_buffer = false;
