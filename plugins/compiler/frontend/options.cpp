@@ -1,8 +1,5 @@
 #include "frontend/options.hpp"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/TargetParser/Host.h>
-
 #include <initializer_list>
 #include <tenon/sdk/host.hpp>
 
@@ -38,35 +35,6 @@ void add_opencl_options(Options& options, const sdk::Source& source, const sdk::
   for (const std::string& flag : source.extra_flags) add_opencl_flag(options, flag);
 }
 
-/// Takes NVRTC's spelling of a flag, so that one set of options serves both backends.
-void add_cuda_flag(Options& options, const std::string& given) {
-  const llvm::StringRef flag = llvm::StringRef(given).ltrim('-');
-  const auto is_any = [&](std::initializer_list<const char*> starts) {
-    return llvm::any_of(starts, [&](const char* start) { return flag.starts_with(start); });
-  };
-  if (flag.starts_with("std=")) {
-    add(options, {"-" + flag.str()});
-  } else if (is_any({"default-device", "device-as-default-execution-space"})) {
-    add(options, {"-D__TENON_DEFAULT_DEVICE__"});
-  } else if (flag.starts_with("fmad=")) {
-    add(options, {flag == "fmad=false" ? "-ffp-contract=off" : "-ffp-contract=on"});
-  } else if (!is_any({"arch=", "gpu-architecture=", "use_fast_math", "ftz=", "prec-div=", "prec-sqrt=", "restrict",
-                      "maxrregcount=", "lineinfo", "generate-line-info", "ptxas-options=", "extra-device-vectorization",
-                      "expt-"})) {
-    add(options, {given});
-  }
-}
-
-void add_cuda_options(Options& options, const sdk::Source& source) {
-  // The host's triple fixes the layout of types, as the host compiler does for NVIDIA's.
-  add(options, {"-triple", "nvptx64-nvidia-cuda", "-aux-triple", llvm::sys::getProcessTriple(), "-fcuda-is-device",
-                "-target-cpu", "sm_80", "-x", "cuda", "-std=c++17", "-fno-builtin", "-fno-rtti", "-fno-strict-return",
-                "-fno-finite-loops", "-fno-threadsafe-statics", "-Wno-c++11-narrowing", "-Wno-register", "-include",
-                "tenon_cuda.h"});
-  if (source.has(TENON_COMPILE_FAST_MATH)) add(options, {"-ffp-contract=fast", "-freciprocal-math", "-fapprox-func"});
-  for (const std::string& flag : source.extra_flags) add_cuda_flag(options, flag);
-}
-
 }  // namespace
 
 std::vector<std::string> clang_options(const sdk::Source& source, const sdk::Target& target) {
@@ -80,8 +48,7 @@ std::vector<std::string> clang_options(const sdk::Source& source, const sdk::Tar
   if (source.has(TENON_COMPILE_WARNINGS_AS_ERRORS)) add(options, {"-Werror"});
   for (const std::string& define : source.defines) add(options, {"-D", define});
   for (const std::string& path : source.include_paths) add(options, {"-I", path});
-  source.language == TENON_LANGUAGE_CUDA ? add_cuda_options(options, source)
-                                         : add_opencl_options(options, source, target);
+  if (source.language != TENON_LANGUAGE_CUDA) add_opencl_options(options, source, target);
   return options;
 }
 
