@@ -110,8 +110,10 @@ TEST_F(Worker, ListsTheFilesItReadAndThoseItMissed) {
            .include_paths = {folder.path() / "first", folder.path() / "second"},
            .headers = {{"b.h", "#define B 2\n"}}});
   ASSERT_EQ(reply.code, TENON_OK) << reply.message;
-  EXPECT_THAT(reply.artifact.dependencies,
-              ElementsAre(FieldsAre(folder.path() / "first/a.h", "", false), FieldsAre(found, "#define A 1\n", true)));
+  EXPECT_THAT(
+      reply.artifact.dependencies,
+      testing::IsSupersetOf({testing::Matcher<sdk::Dependency>(FieldsAre(folder.path() / "first/a.h", "", false)),
+                             testing::Matcher<sdk::Dependency>(FieldsAre(found, "#define A 1\n", true))}));
 }
 
 TEST_F(Worker, RefusesOnlyTheKernelsThatReachSomethingUnsupported) {

@@ -305,6 +305,23 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
 
 }  // namespace
 
+std::vector<std::uint32_t> RandomKernel::input() {
+  std::vector<std::uint32_t> values(1000);
+  std::mt19937 numbers(1);
+  for (std::uint32_t& value : values) {
+    value = numbers();
+    value >>= numbers() % 32;
+  }
+  return values;
+}
+
+std::size_t RandomKernel::digest(std::span<const std::uint32_t> output, std::span<const std::uint32_t> totals) {
+  const auto hash = [](std::span<const std::uint32_t> words) {
+    return std::hash<std::string_view>()({reinterpret_cast<const char*>(words.data()), words.size_bytes()});
+  };
+  return hash(output) + (3 * hash(totals));
+}
+
 RandomKernel random_kernel(std::uint32_t seed) { return Generator(seed).generate(); }
 
 }  // namespace tenon::test

@@ -3,14 +3,18 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <tenon/tenon.hpp>
+#include <vector>
 
 namespace tenon::test {
 
 /// It takes (uint* out, uint* totals, const uint* in, uint first, uint second).
 struct RandomKernel {
-  static constexpr std::size_t input_size = 1000;
+  static std::vector<std::uint32_t> input();
+  static std::size_t digest(std::span<const std::uint32_t> output, std::span<const std::uint32_t> totals);
+
   static constexpr std::size_t totals_size = 16;
 
   std::string source;

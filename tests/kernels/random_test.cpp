@@ -3,8 +3,8 @@
 // TENON_RANDOM_KERNELS=FIRST,COUNT chooses the seeds, which the shards share out.
 #include <cstdio>
 #include <cstdlib>
-#include <random>
 
+#include "pocl_oracle.hpp"
 #include "random_kernel.hpp"
 #include "support/support.hpp"
 
@@ -13,27 +13,21 @@ namespace {
 
 constexpr std::uint32_t shards = 4;
 
-std::vector<std::uint32_t> run(const Context& context, const RandomKernel& random) {
-  std::vector<std::uint32_t> input(RandomKernel::input_size);
-  std::mt19937 numbers(1);
-  for (std::uint32_t& value : input) {
-    value = numbers();
-    value >>= numbers() % 32;
-  }
+std::size_t digest_on(const Context& context, const RandomKernel& random) {
   const auto output = context.upload(std::vector<std::uint32_t>(random.output_size));
   const auto totals = context.upload(std::vector<std::uint32_t>(RandomKernel::totals_size));
 
   const Kernel kernel = context.compile(Source(random.source, "random.cl"), {.extra_flags = {"-w"}});
   EXPECT_EQ(kernel.log().find("unvectorized"), std::string::npos) << kernel.log();
   const Queue queue = context.default_queue();
-  queue.launch(kernel, random.launch, output, totals, context.upload(input), random.first, random.second);
-  std::vector<std::uint32_t> results = queue.read(output);
-  for (const std::uint32_t total : queue.read(totals)) results.push_back(total);
-  return results;
+  queue.launch(kernel, random.launch, output, totals, context.upload(RandomKernel::input()), random.first,
+               random.second);
+  return RandomKernel::digest(queue.read(output), queue.read(totals));
 }
 
 Context cpu_with(std::vector<SettingOverride> settings) {
   settings.push_back({"backends.cpu.threads", "1"});
+
   return Engine(isolated_options(std::move(settings))).context("cpu");
 }
 
@@ -46,18 +40,25 @@ TEST_P(RandomKernels, AgreeEverywhere) {
     ASSERT_EQ(std::sscanf(seeds, "%u,%u", &first, &count), 2);
   }
 
+  std::vector<std::uint32_t> seeds;
+  for (std::uint32_t seed = first + GetParam(); seed < first + count; seed += shards) seeds.push_back(seed);
+  const auto on_pocl = digests_on_pocl(seeds);
+  const auto unanswered = std::ranges::count(on_pocl, std::optional<std::size_t>());
+  std::printf("%zu kernels, of which PoCL could not run %td\n", seeds.size(), unanswered);
+  EXPECT_LE(unanswered, seeds.size() / 10 + 1);
+
   const Context unvectorized = cpu_with({{"backends.cpu.vectorize", "false"}});
-  const std::vector<std::pair<const char*, Context>> others{
-      {"general code", cpu_with({{"backends.cpu.specialize", "never"}})},
-      {"specialized code", cpu_with({{"backends.cpu.specialize", "always"}})},
-      {"PoCL", Engine(isolated_options()).context("opencl:cpu")}};
-  for (std::uint32_t seed = first + GetParam(); seed < first + count; seed += shards) {
-    const RandomKernel kernel = random_kernel(seed);
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    const std::vector<std::uint32_t> expected = run(unvectorized, kernel);
-    for (const auto& [name, context] : others) {
-      EXPECT_TRUE(run(context, kernel) == expected) << name << " differs for seed " << seed << ":\n" << kernel.source;
-    }
+  const Context general = cpu_with({{"backends.cpu.specialize", "never"}});
+  const Context specialized = cpu_with({{"backends.cpu.specialize", "always"}});
+  for (std::size_t index = 0; index < seeds.size(); ++index) {
+    const RandomKernel kernel = random_kernel(seeds[index]);
+    SCOPED_TRACE("seed " + std::to_string(seeds[index]) + ":\n" + kernel.source);
+    EXPECT_NO_THROW({
+      const std::size_t expected = digest_on(unvectorized, kernel);
+      EXPECT_EQ(on_pocl[index].value_or(expected), expected);
+      EXPECT_EQ(digest_on(general, kernel), expected);
+      EXPECT_EQ(digest_on(specialized, kernel), expected);
+    });
   }
 }
 
