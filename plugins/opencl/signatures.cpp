@@ -106,8 +106,9 @@ Argument read_argument(cl_kernel kernel, cl_uint index) {
   const auto space = query<cl_uint>(cl().argument_info, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
   const auto qualifiers = query<cl_bitfield>(cl().argument_info, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
   const auto type = query<std::string>(cl().argument_info, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
-  Argument argument{.parameter = {.name = as_in_source(query<std::string>(cl().argument_info, kernel, index, CL_KERNEL_ARG_NAME)),
-                                  .type_name = type}};
+  Argument argument{
+      .parameter = {.name = as_in_source(query<std::string>(cl().argument_info, kernel, index, CL_KERNEL_ARG_NAME)),
+                    .type_name = type}};
   argument.opaque = type == "sampler_t" || query<cl_uint>(cl().argument_info, kernel, index,
                                                           CL_KERNEL_ARG_ACCESS_QUALIFIER) != CL_KERNEL_ARG_ACCESS_NONE;
   if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {

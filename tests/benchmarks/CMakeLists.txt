@@ -4,23 +4,23 @@ if(NOT TARGET tenon_plugin_opencl)
 endif()
 find_package(Boost REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 
-add_executable(tenon_bench bare_opencl.cpp main.cpp measure.cpp overhead.cpp report.cpp)
-target_link_libraries(tenon_bench PRIVATE tenon_workloads tenon_test_support CLI11::CLI11 nlohmann_json::nlohmann_json
-                                          OpenCL::OpenCL)
-add_dependencies(tenon_bench tenon_plugin_opencl)
-if(TARGET tenon_plugin_cpu)
-  add_dependencies(tenon_bench tenon_plugin_cpu)
-endif()
+add_executable(tenon_bench bare_opencl.cpp chart.cpp cpu_kernels.cpp cpu_scaling.cpp interfaces.cpp main.cpp measure.cpp
+                           opencl_driver.cpp report.cpp)
+target_link_libraries(tenon_bench PRIVATE tenon_workloads tenon_test_support CLI11::CLI11 fmt::fmt
+                                          nlohmann_json::nlohmann_json OpenCL::OpenCL)
+add_dependencies(tenon_bench tenon_plugin_cpu tenon_plugin_opencl)
 if(TARGET tenon_plugin_cuda)
   add_dependencies(tenon_bench tenon_plugin_cuda)
-  target_sources(tenon_bench PRIVATE bare_cuda.cpp)
+  target_sources(tenon_bench PRIVATE bare_cuda.cpp cuda_driver.cpp gpu_kernels.cpp)
   target_include_directories(tenon_bench SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})
   target_compile_definitions(tenon_bench PRIVATE TENON_BENCH_CUDA)
   target_link_libraries(tenon_bench PRIVATE Tenon::sdk Boost::headers ${CMAKE_DL_LIBS})
 endif()
 
 # It times nothing worth reading, but every runtime must run and give the right result.
-add_test(NAME Benchmarks.RunAndCheckTheirResults COMMAND tenon_bench --filter "tiny|overhead" --seconds 0.01)
+add_test(NAME Benchmarks.RunAndCheckTheirResults
+  COMMAND tenon_bench --filter "tiny|small" --seconds 0.01 --json smoke.json --chart smoke.svg)

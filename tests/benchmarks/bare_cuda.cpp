@@ -1,84 +1,108 @@
-// Launch overhead beside the CUDA driver's own calls.
-#include <cuda.h>
+#include "bare_cuda.hpp"
 
-#include <stdexcept>
-#include <tenon/sdk/library.hpp>
+#include <nvrtc.h>
 
-#include "overhead.hpp"
+#include <tenon/sdk/error.hpp>
 
 namespace tenon::bench {
 namespace {
 
-// One thread adds 1 to a counter, which at the end shows whether every launch ran.
-constexpr const char* count_ptx = R"(
-.version 7.0
-.target sm_50
-.address_size 64
-.visible .entry count(.param .u64 counter) {
-  .reg .u64 %address;
-  ld.param.u64 %address, [counter];
-  red.global.add.u64 [%address], 1;
-  ret;
-})";
+int attribute(CUdevice_attribute name) {
+  int value = 0;
+  TENON_BARE(cuDeviceGetAttribute)(&value, name, 0);
+  return value;
+}
 
-class Driver {
- public:
-  template <class Function>
-  auto function(const char* symbol) const {
-    return [pointer = &library_.get<Function>(symbol), symbol](auto... arguments) {
-      if (const CUresult status = pointer(arguments...); status != CUDA_SUCCESS) {
-        throw std::runtime_error(std::string(symbol) + " failed with status " + std::to_string(status));
-      }
-    };
-  }
-
- private:
-  const sdk::Library& library_ = sdk::load_driver("libcuda.so.1", "install the NVIDIA driver");
-};
+std::string compile_cubin(const Source& source) {
+  const std::string option = "-arch=sm_" + std::to_string(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)) +
+                             std::to_string(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+  nvrtcProgram program = nullptr;
+  TENON_BARE(nvrtcCreateProgram)(&program, source.text.c_str(), source.name.c_str(), 0, nullptr, nullptr);
+  TENON_BARE(nvrtcCompileProgram)(program, 1, std::array{option.c_str()}.data());
+  std::size_t bytes = 0;
+  TENON_BARE(nvrtcGetCUBINSize)(program, &bytes);
+  std::string cubin(bytes, '\0');
+  TENON_BARE(nvrtcGetCUBIN)(program, cubin.data());
+  TENON_BARE(nvrtcDestroyProgram)(&program);
+  return cubin;
+}
 
 }  // namespace
 
-std::vector<Overhead> cuda_overhead(const Engine& engine, double seconds) {
-  const Context context = engine.context("cuda");
-  const Queue queue = context.default_queue();
-  const Kernel kernel = context.compile(count_ptx);
-  const auto counter = context.upload(std::vector<std::uint64_t>(1));
-  std::uint64_t launches = 0;
-  const auto launch_on = [&](const Queue& target) { target.launch(kernel, {.global = 1, .local = 1}, counter); };
-  const Graph chain = queue.record([&](const Queue& recorder) {
-    for (int index = 0; index < chain_length; ++index) launch_on(recorder);
-  });
-  const Launcher tenon{[&] { launch_on(queue), ++launches; }, [&] { queue.finish(); }};
-  const Launcher graph{[&] { ++launches; }, [&] { queue.replay(chain), queue.finish(); }};
+const sdk::Library& library_of(std::string_view symbol) {
+  if (symbol.starts_with("nvrtc"))
+    return sdk::load_driver("libnvrtc.so." + std::to_string(CUDA_VERSION / 1000), "install NVRTC");
+  return sdk::load_driver("libcuda.so.1", "install the NVIDIA driver");
+}
 
-  const Driver cuda;
-  const auto launch = cuda.function<decltype(cuLaunchKernel)>("cuLaunchKernel");
-  const auto synchronize = cuda.function<decltype(cuStreamSynchronize)>("cuStreamSynchronize");
-  const auto set_current = cuda.function<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");
-  const Queue other = context.create_queue();
-  auto* const stream = other.native().as<CUstream>();
-  auto address = counter.native().as<CUdeviceptr>();
-  std::array<void*, 1> arguments{&address};
-  CUfunction function = nullptr;
-  // The context is current only in the driver's turns, as it is not in an application that uses Tenon alone.
-  const Launcher driver{[&] { launch(function, 1, 1, 1, 1, 1, 1, 0, stream, arguments.data(), nullptr), ++launches; },
-                        [&] { synchronize(stream); },
-                        [&](const std::function<void()>& turn) {
-                          set_current(context.native().as<CUcontext>());
-                          turn();
-                          set_current(nullptr);
-                        }};
-  driver.around([&] {
-    CUmodule module = nullptr;
-    cuda.function<decltype(cuModuleLoadData)>("cuModuleLoadData")(&module, count_ptx);
-    cuda.function<decltype(cuModuleGetFunction)>("cuModuleGetFunction")(&function, module, "count");
-  });
+BareCuda::BareCuda() {
+  TENON_BARE(cuInit)(0U);
+  TENON_BARE(cuDevicePrimaryCtxRetain)(&context_, 0);
+  take_turn([&] { TENON_BARE(cuStreamCreate)(&stream_, CU_STREAM_NON_BLOCKING); });
+}
 
-  std::vector<Overhead> rows{compare_launches("cuda, launch and wait", tenon, driver, 1, seconds),
-                             compare_launches("cuda, chain", tenon, driver, chain_length, seconds),
-                             compare_launches("cuda, chain as a graph", graph, driver, chain_length, seconds)};
-  if (queue.read(counter).front() != launches) throw std::runtime_error("not every launch on cuda ran exactly once");
-  return rows;
+BareCuda::~BareCuda() {
+  const sdk::Released<tenon_error> ignored(sdk::guard([&] { take_turn([&] { free_buffers(); }); }));
+}
+
+std::string BareCuda::describe() const {
+  std::array<char, 256> name{};
+  int version = 0;
+  TENON_BARE(cuDeviceGetName)(name.data(), static_cast<int>(name.size()), 0);
+  TENON_BARE(cuDriverGetVersion)(&version);
+  return name.data() +
+         (", driver for CUDA " + std::to_string(version / 1000) + '.' + std::to_string(version % 1000 / 10));
+}
+
+void BareCuda::take_turn(const std::function<void()>& turn) {
+  TENON_BARE(cuCtxSetCurrent)(context_);
+  turn();
+  TENON_BARE(cuCtxSetCurrent)(nullptr);
+}
+
+void BareCuda::build(const workloads::Workload& workload) {
+  CUmodule module = nullptr;
+  TENON_BARE(cuModuleLoadData)(&module, compile_cubin(workload.source).data());
+  TENON_BARE(cuModuleGetFunction)(&function_, module, workload.name.c_str());
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const bool is_used = axis < workload.global.dimensions;
+    threads_[axis] = is_used ? workload.local.sizes[axis] : 1;
+    blocks_[axis] = is_used ? workload.global.sizes[axis] / threads_[axis] : 1;
+  }
+}
+
+void BareCuda::free_buffers() {
+  for (const CUdeviceptr buffer : std::exchange(buffers_, {})) TENON_BARE(cuMemFree)(buffer);
+}
+
+void BareCuda::upload(const workloads::Values& values) {
+  free_buffers();
+  buffers_.resize(values.size());
+  scalars_.resize(values.size());
+  arguments_.resize(values.size());
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const auto& bytes = values[index].bytes;
+    if (values[index].kind == ParameterKind::buffer) {
+      TENON_BARE(cuMemAlloc)(&buffers_[index], bytes.size());
+      TENON_BARE(cuMemcpyHtoDAsync)(buffers_[index], bytes.data(), bytes.size(), stream_);
+      arguments_[index] = &buffers_[index];
+    } else {
+      arguments_[index] = (scalars_[index] = bytes).data();
+    }
+  }
+  finish();
+}
+
+void BareCuda::launch() {
+  TENON_BARE(cuLaunchKernel)(function_, blocks_[0], blocks_[1], blocks_[2], threads_[0], threads_[1], threads_[2], 0U,
+                             stream_, arguments_.data(), nullptr);
+}
+
+void BareCuda::download(workloads::Values& values) {
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    auto& bytes = values[index].bytes;
+    if (buffers_[index] != 0) TENON_BARE(cuMemcpyDtoH)(bytes.data(), buffers_[index], bytes.size());
+  }
 }
 
 }  // namespace tenon::bench

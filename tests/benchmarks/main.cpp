@@ -1,172 +1,110 @@
-// Tenon beside its peers. Each workload runs on each runtime in a process of its own, with empty caches, and the
-// runtimes take turns so that a noisy minute hits them all.
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
+// Tenon beside its peers, each through its own API, with default settings.
 #include <CLI/CLI.hpp>
 #include <fstream>
 #include <iostream>
-#include <regex>
+#include <map>
 
-#include "bare_opencl.hpp"
-#include "overhead.hpp"
-#include "report.hpp"
+#include "suites.hpp"
 #include "support/support.hpp"
 
 namespace tenon::bench {
+
+bool Session::begins(const std::string& row) const {
+  const bool wanted = std::regex_search(row, filter);
+  if (wanted) std::cerr << "  " << row << '\n';
+  return wanted;
+}
+
+void Session::add_by_kind(const Table& empty, const std::string& extension,
+                          const std::function<std::vector<double>(const workloads::Workload&)>& measure) {
+  Table tuning = empty;
+  Table held_out{empty.title + ", held out of tuning", empty.columns};
+  Table tiny{empty.title + ", tiny kernel", empty.columns};
+  for (const workloads::Workload& workload : workloads::load_workloads(test::data_path("workloads"), extension)) {
+    if (!begins(workload.name + extension)) continue;
+    Table& table = workload.held_out ? held_out : workload.name == "tiny" ? tiny : tuning;
+    table.rows.push_back({workload.name, measure(workload)});
+  }
+  for (const Table& table : {tuning, held_out, tiny}) report.add(table);
+}
+
 namespace {
 
-namespace fs = std::filesystem;
-
-struct Options {
-  std::string filter;
-  std::vector<std::string> backends;
-  std::vector<std::string> peers;
-  double seconds = 0.5;
-  std::string json;
-  /// In a child: the workload, then the runtime.
-  std::vector<std::string> child;
-};
-
-struct Runtime {
+struct Suite {
   std::string name;
-  /// One of Tenon's backends, or "bare-cpu" or "bare-gpu" for the OpenCL API.
-  std::string kind;
-  std::vector<std::string> environment;
+  void (*run)(Session&);
+  std::vector<std::string> devices;
 };
 
-std::vector<workloads::Workload> all_workloads() {
-  return workloads::load_workloads(test::data_path("workloads"), ".cl");
-}
-
-Problem load_problem(const std::string& name) {
-  const auto all = all_workloads();
-  return Problem(*std::ranges::find(all, name, &workloads::Workload::name));
-}
-
-Json run_child(const std::string& workload, const std::string& kind, double seconds) {
-  const Problem problem = load_problem(workload);
-  const auto runner = kind.starts_with("bare-")
-                          ? open_bare_opencl(kind == "bare-gpu" ? DeviceType::gpu : DeviceType::cpu)
-                          : std::make_unique<workloads::TenonRunner>(Engine(test::isolated_options()).context(kind));
-  const Measurement result = measure(*runner, problem, seconds);
-  return {{"runtime", result.runtime},
-          {"build_us", result.build_us},
-          {"first_us", result.first_us},
-          {"median_us", result.median_us}};
-}
-
-Json spawn_child(const std::string& workload, const Runtime& runtime, double seconds) {
-  const test::TemporaryDirectory scratch;
-  const std::string folder = scratch.path();
-  const std::string result = folder + "/result.json";
-  std::vector<std::string> words{"env", "POCL_CACHE_DIR=" + folder, "CUDA_CACHE_PATH=" + folder};
-  words.insert(words.end(), runtime.environment.begin(), runtime.environment.end());
-  words.insert(words.end(), {fs::canonical("/proc/self/exe"), "--child", workload, runtime.kind, "--seconds",
-                             std::to_string(seconds), "--json", result});
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  pid_t child = 0;
-  int status = -1;
-  if (posix_spawnp(&child, "env", nullptr, nullptr, arguments.data(), environ) == 0) waitpid(child, &status, 0);
-  if (status != 0) throw std::runtime_error(workload + " failed on " + runtime.name);
-  return Json::parse(std::ifstream(result));
-}
-
-Runtime peer_in(const fs::path& given) {
-  const fs::path prefix = fs::canonical(given);
-  const fs::path vendors = prefix / "etc/OpenCL/vendors";
-  if (!fs::is_directory(vendors)) throw std::runtime_error(vendors.string() + " does not exist");
-  Runtime peer{prefix.filename(), "bare-cpu", {"OCL_ICD_VENDORS=" + vendors.string(), "OCL_ICD_FILENAMES="}};
-  // A runtime from conda may need a newer C++ library than the system's.
-  if (const fs::path library = prefix / "lib/libstdc++.so.6"; fs::exists(library))
-    peer.environment.push_back("LD_PRELOAD=" + library.string());
-  return peer;
-}
-
-/// Tenon's backends that have a device and a peer, each first in its list.
-std::map<std::string, std::vector<Runtime>> choose_runtimes(const Engine& engine, const Options& options) {
-  std::map<std::string, std::vector<Runtime>> runtimes{{"cpu", {{"tenon", "cpu"}}}, {"cuda", {{"tenon", "cuda"}}}};
-  for (const std::string& prefix : options.peers) {
-    const Runtime peer = peer_in(prefix);
-    if (std::ranges::count(runtimes["cpu"], peer.name, &Runtime::name) != 0 || peer.name == "system") {
-      throw std::runtime_error("a peer is named after its folder, and the name " + peer.name + " is taken");
-    }
-    runtimes["cpu"].push_back(peer);
-  }
-  if (engine.find_device("opencl:cpu")) runtimes["cpu"].push_back({"system", "bare-cpu"});
-  if (engine.find_device("opencl:gpu")) runtimes["cuda"].push_back({"opencl", "bare-gpu"});
-  std::erase_if(runtimes, [&](const auto& entry) {
-    const auto& [backend, list] = entry;
-    if (!options.backends.empty() && std::ranges::count(options.backends, backend) == 0) return true;
-    const bool lacking = list.size() < 2 || !engine.find_device(backend);
-    if (lacking) std::cerr << backend << " is left out: it has no device or no peer\n";
-    return lacking;
-  });
-  return runtimes;
-}
-
-Json measure_overhead(const Engine& engine, double seconds) {
-  Json rows = Json::object();
-  const auto add = [&](const std::vector<Overhead>& measured) {
-    for (const auto& [name, tenon_us, driver_us] : measured) {
-      rows[name] = {{"tenon_us", tenon_us}, {"driver_us", driver_us}, {"speedup", driver_us / tenon_us}};
-    }
-  };
-  const Problem tiny = load_problem("tiny");
-  for (const DeviceType type : {DeviceType::cpu, DeviceType::gpu}) {
-    if (engine.find_device("opencl:" + to_string(type))) add(opencl_overhead(engine, type, tiny, seconds));
-  }
+std::vector<Suite> all_suites() {
+  return {{"cpu", time_cpu_kernels, {"cpu"}},
+          {"scaling", time_cpu_scaling, {"cpu"}},
+          {"interfaces", time_interfaces, {}},
+          {"opencl", time_opencl_driver, {"opencl"}},
 #ifdef TENON_BENCH_CUDA
-  if (engine.find_device("cuda")) add(cuda_overhead(engine, seconds));
+          {"opencl-c-on-cuda", time_opencl_c_on_cuda, {"cuda", "opencl:gpu"}},
+          {"cuda-cpp-on-cuda", time_cuda_cpp_on_cuda, {"cuda"}},
+          {"cuda", time_cuda_driver, {"cuda"}}
 #endif
-  return rows;
+  };
 }
 
-Json run_all(const Options& options) {
-  const std::regex filter(options.filter);
-  const Engine engine(test::isolated_options());
-  Json report{{"backends", Json::object()}, {"overhead", Json::object()}};
-  for (const auto& [backend, runtimes] : choose_runtimes(engine, options)) {
-    Json results;
-    for (const workloads::Workload& workload : all_workloads()) {
-      if (!std::regex_search(workload.name, filter)) continue;
-      std::cerr << backend << ": " << workload.name << '\n';
-      for (const Runtime& runtime : runtimes)
-        results[workload.name][runtime.name] = spawn_child(workload.name, runtime, options.seconds);
+/// False if a suite failed. The others still run.
+bool run_suites(Session& session, const std::vector<std::string>& only) {
+  bool succeeded = true;
+  for (const Suite& suite : all_suites()) {
+    if (!only.empty() && std::ranges::count(only, suite.name) == 0) continue;
+    std::cerr << suite.name << '\n';
+    try {
+      for (const std::string& device : suite.devices) std::ignore = session.engine.device(device);
+      suite.run(session);
+    } catch (const std::exception& error) {
+      const bool is_absent = only.empty() && dynamic_cast<const Unavailable*>(&error) != nullptr;
+      std::cerr << (is_absent ? "  left out: " : "  failed: ") << error.what() << '\n';
+      succeeded = succeeded && is_absent;
     }
-    if (!results.empty()) report["backends"][backend] = summarize(results);
   }
-  if (std::regex_search("overhead", filter)) report["overhead"] = measure_overhead(engine, options.seconds);
-  if (report["backends"].empty() && report["overhead"].empty())
-    throw std::runtime_error("nothing to run matches '" + options.filter + "'");
-  print_report(std::cout, report);
-  return report;
+  return succeeded;
+}
+
+void save(const std::string& path, void (*write)(std::ostream&, const Report&), const Report& report) {
+  if (path.empty()) return;
+  std::ofstream file(path);
+  write(file, report);
+  if (!file.flush()) throw std::runtime_error("cannot write " + path);
 }
 
 int run(int count, char** words) {
-  Options options;
-  CLI::App app("Times the workloads on Tenon and on its peers. A speedup is against the fastest peer.");
-  app.add_option("--filter", options.filter, "Runs the workloads whose name matches, and \"overhead\" if that does")
-      ->type_name("REGEX");
-  app.add_option("--backend", options.backends, "Runs the workloads on this backend alone")
-      ->check(CLI::IsMember({"cpu", "cuda"}));
-  app.add_option("--peer", options.peers, "The prefix of another OpenCL runtime for the CPU; may be repeated")
-      ->check(CLI::ExistingDirectory);
-  app.add_option("--seconds", options.seconds, "How long to warm up, and then to measure")
+  if (count == 3 && std::string_view(words[1]) == "--child") return run_cpu_child(words[2]), 0;
+
+  Session session{.engine = Engine(test::isolated_options()), .seconds = 0.5};
+  std::vector<std::string> names;
+  for (const Suite& suite : all_suites()) names.push_back(suite.name);
+  std::vector<std::string> only;
+  std::string filter;
+  std::string json;
+  std::string chart;
+  CLI::App app("Times Tenon beside its peers. A speedup is against the fastest peer.");
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  app.add_option("--only", only, "Runs these suites alone")->check(CLI::IsMember(names))->take_all();
+  app.add_option("--filter", filter, "Runs the rows whose name matches")->type_name("REGEX");
+  app.add_option("--peer", session.peers, "The prefix of an OpenCL runtime for the CPU; may be repeated")
+      ->check(CLI::ExistingDirectory)
+      ->take_all();
+  app.add_option("--seconds", session.seconds, "How long each runtime warms up, and is then measured")
       ->check(CLI::NonNegativeNumber)
       ->capture_default_str();
-  app.add_option("--json", options.json, "Also writes the results to this file");
-  app.add_option("--child", options.child)->expected(2)->group("");
+  app.add_option("--json", json, "Writes the results to this file");
+  app.add_option("--chart", chart, "Draws the speedups in this SVG file");
   CLI11_PARSE(app, count, words);
+  session.filter = filter;
 
-  const Json results =
-      options.child.empty() ? run_all(options) : run_child(options.child[0], options.child[1], options.seconds);
-  if (!options.json.empty() && !(std::ofstream(options.json) << results.dump(2) << '\n' << std::flush)) {
-    throw std::runtime_error("cannot write " + options.json);
-  }
-  return 0;
+  const bool succeeded = run_suites(session, only);
+  if (session.report.tables.empty()) throw std::runtime_error("nothing was measured");
+  write_text(std::cout, session.report);
+  save(json, write_json, session.report);
+  save(chart, write_chart, session.report);
+  return succeeded ? 0 : 1;
 }
 
 }  // namespace

@@ -5,55 +5,62 @@
 #include "support/support.hpp"
 
 namespace tenon::bench {
-namespace {
 
-/// Uses a cache of its own, so that the runtime under test finds none warm.
-Signature read_signature(const Source& source) {
-  const test::TemporaryDirectory cache;
-  return Engine(test::isolated_options({{"cache.directory", cache.path()}}))
-      .compile(source, {.device = "cpu"})
-      .signature();
-}
-
-std::vector<double> sample(const std::function<void()>& action, double seconds, std::size_t at_least) {
-  std::vector<double> samples;
-  for (double total = 0; total < seconds * 1e6 || samples.size() < at_least; total += samples.back()) {
-    samples.push_back(microseconds(action));
+std::vector<double> race(const std::vector<Contender>& contenders, double seconds, int repeats) {
+  const double turn_us = std::min(20e3, seconds * 1e6);
+  std::vector<std::vector<double>> samples(contenders.size());
+  for (const int least_rounds : {1, 3}) {
+    for (auto& times : samples) times.clear();
+    double total = 0;
+    for (int round = 0; round < least_rounds || total < seconds * 1e6 * static_cast<double>(samples.size()); ++round) {
+      for (std::size_t index = 0; index < contenders.size(); ++index) {
+        contenders[index].around([&] {
+          const double end = total + turn_us;
+          while (total <= end) total += samples[index].emplace_back(microseconds(contenders[index].action));
+        });
+      }
+    }
   }
-  return samples;
+  std::vector<double> medians(samples.size());
+  std::ranges::transform(samples, medians.begin(), [&](const auto& times) { return median(times) / repeats; });
+  return medians;
 }
 
-}  // namespace
+Problem::Problem(const workloads::Workload& its_workload, const Signature& signature)
+    : workload(its_workload), inputs(make_inputs(workload, signature)), expected(compute_reference(workload, inputs)) {}
 
-Problem::Problem(workloads::Workload its_workload)
-    : workload(std::move(its_workload)),
-      inputs(make_inputs(workload, read_signature(workload.source))),
-      expected(compute_reference(workload, inputs)) {}
-
-void Problem::check(workloads::Runner& runner) const {
+double Problem::check(workloads::Runner& runner) const {
   workloads::Values outputs = inputs;
-  runner.download(outputs);
+  double time = 0;
+  runner.take_turn([&] {
+    runner.upload(inputs);
+    time = microseconds([&] { runner.launch(), runner.finish(); });
+    runner.download(outputs);
+  });
   if (const std::string mismatch = find_mismatch(inputs, outputs, expected); !mismatch.empty()) {
     throw std::runtime_error(workload.name + " is wrong on " + runner.describe() + ": " + mismatch);
   }
+  return time;
 }
 
-Measurement measure(workloads::Runner& runner, const Problem& problem, double seconds) {
-  const auto launch_and_wait = [&] {
-    runner.launch();
-    runner.finish();
-  };
-  Measurement result{.runtime = runner.describe(), .build_us = microseconds([&] { runner.build(problem.workload); })};
-  runner.upload(problem.inputs);
-  result.first_us = microseconds(launch_and_wait);
-  problem.check(runner);
+std::vector<double> race(const Problem& problem, const std::vector<workloads::Runner*>& runners, double seconds,
+                         int launches) {
+  std::vector<Contender> contenders;
+  for (workloads::Runner* runner : runners) {
+    problem.check(*runner);
+    const auto action = [=] {
+      for (int launch = 0; launch < launches; ++launch) runner->launch();
+      runner->finish();
+    };
+    contenders.push_back({action, [=](const Action& turn) { runner->take_turn(turn); }});
+  }
+  std::vector<double> times = race(contenders, seconds, launches);
+  for (workloads::Runner* runner : runners) problem.check(*runner);
+  return times;
+}
 
-  sample(launch_and_wait, seconds, 0);
-  runner.upload(problem.inputs);
-  launch_and_wait();
-  problem.check(runner);
-  result.median_us = median(sample(launch_and_wait, seconds, 3));
-  return result;
+workloads::Workload find_workload(const std::string& file) {
+  return workloads::load_workload(test::data_path("workloads/" + file));
 }
 
 }  // namespace tenon::bench

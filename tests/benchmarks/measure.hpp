@@ -1,10 +1,9 @@
-// Times one workload on one runtime. Times are in microseconds.
+// Checking and timing. Times are in microseconds.
 #pragma once
 
 #include <algorithm>
 #include <chrono>
 #include <functional>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -25,27 +24,36 @@ inline double median(std::vector<double> samples) {
   return samples.at(samples.size() / 2);
 }
 
+using Action = std::function<void()>;
+
+struct Contender {
+  Action action;
+  /// Runs a turn, with whatever must be set up around it.
+  std::function<void(const Action&)> around = [](const Action& turn) { turn(); };
+};
+
+/// Each contender's median time for its action, over `repeats`. They take short turns, so that a noisy moment hits
+/// them all: first to warm up and then to be measured, each for `seconds`.
+std::vector<double> race(const std::vector<Contender>& contenders, double seconds, int repeats = 1);
+
 /// Inputs, and what one launch must make of them.
 struct Problem {
-  explicit Problem(workloads::Workload its_workload);
+  Problem(const workloads::Workload& its_workload, const Signature& signature);
 
-  /// Throws unless the runner's buffers hold the result of one launch.
-  void check(workloads::Runner& runner) const;
+  /// Launches once on fresh inputs, and throws unless the result is right. It gives the time of the launch and wait.
+  double check(workloads::Runner& runner) const;
 
   workloads::Workload workload;
   workloads::Values inputs;
   workloads::Expected expected;
 };
 
-struct Measurement {
-  std::string runtime;
-  double build_us = 0;
-  double first_us = 0;   ///< The first launch and wait, in which some runtimes compile.
-  double median_us = 0;  ///< A launch and wait, after warming up.
-};
+/// Races runners that have built the problem's kernel, with `launches` before each wait. It checks each one before and
+/// after, since a runtime may change to other code.
+std::vector<double> race(const Problem& problem, const std::vector<workloads::Runner*>& runners, double seconds,
+                         int launches = 1);
 
-/// Warms up for `seconds`, then measures for as long. It checks the first launch, and one after warming up, when the
-/// runtime may have changed to other code.
-Measurement measure(workloads::Runner& runner, const Problem& problem, double seconds);
+/// By its file's name, such as "tiny.cl".
+workloads::Workload find_workload(const std::string& file);
 
 }  // namespace tenon::bench

@@ -1,17 +1,45 @@
-// The benchmarks' results as JSON, and that as tables.
+// The benchmarks' results, and their three forms.
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include <optional>
 #include <ostream>
+#include <string>
+#include <utility>
+#include <vector>
 
 namespace tenon::bench {
 
-using Json = nlohmann::ordered_json;
+struct Row {
+  /// The best peer's figure over Tenon's.
+  [[nodiscard]] std::optional<double> speedup() const;
 
-/// `workloads` maps each workload to its measurements by runtime, of which "tenon" is one. The result adds, for each
-/// workload and as a geometric mean, how many times faster Tenon is than the fastest of the others.
-Json summarize(const Json& workloads);
+  std::string name;
+  /// By column. Less is better.
+  std::vector<double> figures;
+};
 
-void print_report(std::ostream& out, const Json& report);
+struct Table {
+  /// Of the speedups.
+  [[nodiscard]] std::optional<double> geometric_mean() const;
+
+  std::string title;
+  /// Tenon, then its peers.
+  std::vector<std::string> columns;
+  std::vector<Row> rows;
+};
+
+struct Report {
+  /// Leaves out a table that has no rows.
+  void add(Table table);
+
+  /// Each runtime's device and version.
+  std::vector<std::pair<std::string, std::string>> runtimes;
+  std::vector<Table> tables;
+};
+
+void write_text(std::ostream& out, const Report& report);
+void write_json(std::ostream& out, const Report& report);
+/// The speedups as bars, in SVG.
+void write_chart(std::ostream& out, const Report& report);
 
 }  // namespace tenon::bench

@@ -1,6 +1,7 @@
 // Runs a workload on some runtime.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <tenon/tenon.hpp>
 
@@ -17,6 +18,8 @@ class Runner {
 
   /// The device and its driver.
   [[nodiscard]] virtual std::string describe() const = 0;
+  /// Calls `turn`, in which the members below may be used.
+  virtual void take_turn(const std::function<void()>& turn) { turn(); }
   virtual void build(const Workload& workload) = 0;
   /// Copies the arguments to the device, and waits.
   virtual void upload(const Values& values) = 0;
