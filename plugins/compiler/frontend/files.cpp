@@ -33,6 +33,22 @@ class ReadFile : public vfs::File {
   StringRef content_;
 };
 
+/// The toolkit's headers that add nothing to what is built in, and its copy of the standard library in `cuda::std`.
+void add_cuda_aliases(vfs::InMemoryFileSystem& memory) {
+  const auto add = [&](const Twine& name, const Twine& content) {
+    memory.addFile(Twine(builtin_folder) + "/" + name, 0, MemoryBuffer::getMemBufferCopy(content.str()));
+  };
+  for (const char* name : {"builtin_types", "cuda_runtime", "cuda_runtime_api", "device_atomic_functions",
+                           "device_functions", "device_launch_parameters", "device_types", "driver_types",
+                           "host_defines", "math_functions", "vector_functions", "vector_types"}) {
+    add(Twine(name) + ".h", "");
+  }
+  for (const EmbeddedFile& file : embedded_headers()) {
+    if (StringRef name = file.name; name.consume_front("standard/") && !name.ends_with(".h"))
+      add("cuda/std/" + name, "#include <" + name + ">\nnamespace cuda { namespace std = ::std; }\n");
+  }
+}
+
 }  // namespace
 
 SourceFiles::SourceFiles(const sdk::Source& source)
@@ -42,6 +58,7 @@ SourceFiles::SourceFiles(const sdk::Source& source)
     memory_.addFile(Twine(folder) + "/" + name, 0, MemoryBuffer::getMemBuffer(content, name));
   };
   for (const EmbeddedFile& file : embedded_headers()) add(builtin_folder, file.name, file.content);
+  if (source.language == TENON_LANGUAGE_CUDA) add_cuda_aliases(memory_);
   for (const auto& [name, content] : source.headers) add(header_folder, name, content);
   memory_.setCurrentWorkingDirectory(header_folder);
 }

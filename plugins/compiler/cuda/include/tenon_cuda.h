@@ -20,6 +20,8 @@
 #include <tenon_cuda/refused.h>
 #include <tenon_cuda/rounding.h>
 #include <tenon_cuda/warp_collectives.h>
+// This needs all the math functions.
+#include <tenon_promotions.h>
 #endif
 
 #ifdef __TENON_DEFAULT_DEVICE__

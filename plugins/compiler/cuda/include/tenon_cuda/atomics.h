@@ -1,6 +1,8 @@
 // Atomics and fences. As on a GPU, an atomic orders nothing but itself.
 #pragma once
 
+#include <tenon_cuda/vectors.h>
+
 #define __TENON_ATOMIC(name, builtin, T) \
   __TENON_INLINE T name(T* __p, T __x) { return builtin(__p, __x, __ATOMIC_RELAXED); }
 
@@ -59,6 +61,11 @@ __device__ unsigned atomicDec(unsigned* __p, unsigned __last) {
 }
 
 #ifdef __TENON_WHOLE_LIBRARY__
+__TENON_INLINE float2 atomicAdd(float2* __p, float2 __a) { return {atomicAdd(&__p->x, __a.x), atomicAdd(&__p->y, __a.y)}; }
+__TENON_INLINE float4 atomicAdd(float4* __p, float4 __a) {
+  return {atomicAdd(&__p->x, __a.x), atomicAdd(&__p->y, __a.y), atomicAdd(&__p->z, __a.z), atomicAdd(&__p->w, __a.w)};
+}
+
 #define __TENON_SCOPE(name, scope)                          \
   template <class _T, class... _Values>                     \
   __device__ _T name##scope(_T* __p, _Values... __values) { \

@@ -110,6 +110,13 @@ __TENON_INLINE double min(double __x, float __y) { return fmin(__x, (double)__y)
 __TENON_INLINE double max(float __x, double __y) { return fmax((double)__x, __y); }
 __TENON_INLINE double max(double __x, float __y) { return fmax(__x, (double)__y); }
 
+/// The nearest value that an integer of fewer than 32 bits can hold.
+template <class _Part>
+__device__ int __tenon_saturate(int __x) {
+  constexpr int __lowest = __is_signed(_Part) ? -(1 << (8 * sizeof(_Part) - 1)) : 0;
+  return min(max(__x, __lowest), __lowest + (1 << 8 * sizeof(_Part)) - 1);
+}
+
 // The fast approximations are the accurate functions here.
 #define __cosf cosf
 #define __exp10f exp10f

@@ -6,12 +6,6 @@ __device__ int __tenon_part(unsigned __word, int __index) {
   return (_Part)(__word >> 8 * sizeof(_Part) * __index);
 }
 
-template <class _Part>
-__device__ int __tenon_saturate(int __x) {
-  constexpr int __lowest = __is_signed(_Part) ? -(1 << (8 * sizeof(_Part) - 1)) : 0;
-  return min(max(__x, __lowest), __lowest + (1 << 8 * sizeof(_Part)) - 1);
-}
-
 /// Applies `__operation` to each pair of parts. The results are packed again, or added.
 template <class _Part, bool _Adds, class _Operation>
 __device__ unsigned __tenon_by_part(unsigned __x, unsigned __y, _Operation __operation) {
