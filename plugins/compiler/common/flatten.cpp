@@ -6,6 +6,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/ReplaceConstant.h>
 
+#include "common/calls.hpp"
 #include "common/passes.hpp"
 #include "common/places.hpp"
 #include "common/primitives.hpp"
@@ -105,6 +106,13 @@ void internalize_variables(Module& module) {
   }
 }
 
+bool has_calls_left(Function& function) {
+  return any_of(collect<CallInst>(function), [](const CallInst* call) {
+    return !call->isInlineAsm() &&
+           (call->getCalledFunction() == nullptr || !call->getCalledFunction()->isDeclaration());
+  });
+}
+
 bool observes_groups(Function& kernel) {
   const auto is_local = [](const Value* value) {
     return value->getType()->isPointerTy() && value->getType()->getPointerAddressSpace() == local_space;
@@ -133,10 +141,19 @@ void flatten(Program& program, const sdk::Source& source, tenon_target target) {
   if (target == TENON_TARGET_HOST || module.getFunction(barrier_name) != nullptr) forget_restrict(module);
 
   // An optimization may delete an access that is out of bounds before checked mode has seen it.
-  run_passes(module, source.optimization == 0 || source.has(TENON_COMPILE_CHECKED)
-                         ? "always-inline,globaldce,function(mem2reg,sccp,simplifycfg,dce)"
-                         : "globaldce,function(sroa,early-cse,simplifycfg),always-inline,globaldce,"
-                           "function(sroa,early-cse,simplifycfg)");
+  const char* inlining = source.optimization == 0 || source.has(TENON_COMPILE_CHECKED)
+                             ? "always-inline,globaldce,function(mem2reg,sccp,simplifycfg,dce)"
+                             : "globaldce,function(sroa,early-cse,simplifycfg),always-inline,globaldce,"
+                               "function(sroa,early-cse,simplifycfg)";
+  run_passes(module, inlining);
+  if (source.language == TENON_LANGUAGE_CUDA && any_of(module, has_calls_left)) {
+    resolve_indirect_calls(module);
+    run_passes(module, inlining);
+    for (const auto& symbol : symbols.keys()) {
+      if (Function* kernel = module.getFunction(symbol)) remove_recursion(*kernel);
+    }
+    run_passes(module, inlining);
+  }
 
   SmallVector<Constant*> variables(make_pointer_range(module.globals()));
   convertUsersOfConstantsToInstructions(variables);

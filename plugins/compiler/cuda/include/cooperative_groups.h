@@ -151,10 +151,10 @@ class thread_block_tile<_Size, void> : public coalesced_group {
   static constexpr unsigned size() { return _Size; }
   static __device__ unsigned thread_rank() { return __tenon_lane_id() % _Size; }
 
-#define __TENON_TILE_SHUFFLE(name, lane)                       \
-  template <class _T>                                          \
-  static __device__ _T name(_T __x, unsigned __where) {        \
-    return __tenon_from_lane(__x, lane(__where, _Size));       \
+#define __TENON_TILE_SHUFFLE(name, lane)                 \
+  template <class _T>                                    \
+  static __device__ _T name(_T __x, unsigned __where) {  \
+    return __tenon_from_lane(__x, lane(__where, _Size)); \
   }
   __TENON_TILE_SHUFFLE(shfl, __tenon_lane_at)
   __TENON_TILE_SHUFFLE(shfl_up, __tenon_lane_up)
@@ -190,7 +190,8 @@ __device__ thread_block_tile<_Size, _Parent> tiled_partition(const _Parent& __pa
 
 __TENON_INLINE coalesced_group tiled_partition(const coalesced_group& __parent, unsigned __size) {
   const unsigned __tile = __parent.thread_rank() / __size;
-  const unsigned __span = ~0u << __parent.__lane_of(__tile * __size) & ~(~0u << __parent.__lane_of((__tile + 1) * __size));
+  const unsigned __span =
+      ~0u << __parent.__lane_of(__tile * __size) & ~(~0u << __parent.__lane_of((__tile + 1) * __size));
   return coalesced_group(__parent.__lanes & __span, __tile, (__parent.size() + __size - 1) / __size);
 }
 __TENON_INLINE thread_group tiled_partition(const thread_group& __parent, unsigned __size) {

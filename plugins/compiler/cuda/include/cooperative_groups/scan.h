@@ -5,10 +5,10 @@
 
 namespace cooperative_groups {
 
-#define __TENON_OPERATION(name, value)                                 \
-  template <class _T>                                                  \
-  struct name {                                                        \
-    __device__ _T operator()(_T __a, _T __b) const { return value; }   \
+#define __TENON_OPERATION(name, value)                               \
+  template <class _T>                                                \
+  struct name {                                                      \
+    __device__ _T operator()(_T __a, _T __b) const { return value; } \
   };
 __TENON_OPERATION(plus, __a + __b)
 __TENON_OPERATION(less, __b < __a ? __b : __a)

@@ -3,12 +3,16 @@
 
 #include <stddef.h>
 
-#define __TENON_INTEGERS(bits, T)                                                         \
-  typedef signed T int##bits##_t, int_least##bits##_t, int_fast##bits##_t;                \
-  typedef unsigned T uint##bits##_t, uint_least##bits##_t, uint_fast##bits##_t;           \
-  namespace std {                                                                         \
-  using ::int##bits##_t; using ::int_least##bits##_t; using ::int_fast##bits##_t;         \
-  using ::uint##bits##_t; using ::uint_least##bits##_t; using ::uint_fast##bits##_t;      \
+#define __TENON_INTEGERS(bits, T)                                               \
+  typedef signed T int##bits##_t, int_least##bits##_t, int_fast##bits##_t;      \
+  typedef unsigned T uint##bits##_t, uint_least##bits##_t, uint_fast##bits##_t; \
+  namespace std {                                                               \
+  using ::int##bits##_t;                                                        \
+  using ::int_least##bits##_t;                                                  \
+  using ::int_fast##bits##_t;                                                   \
+  using ::uint##bits##_t;                                                       \
+  using ::uint_least##bits##_t;                                                 \
+  using ::uint_fast##bits##_t;                                                  \
   }
 __TENON_INTEGERS(8, char)
 __TENON_INTEGERS(16, short)
@@ -18,10 +22,10 @@ typedef int64_t intptr_t, intmax_t;
 typedef uint64_t uintptr_t, uintmax_t;
 
 namespace std {
-using ::intptr_t;
 using ::intmax_t;
-using ::uintptr_t;
+using ::intptr_t;
 using ::uintmax_t;
+using ::uintptr_t;
 }  // namespace std
 
 #ifndef INT8_MAX

@@ -4,10 +4,10 @@
 /// Has a `__type` for the results of arithmetic alone.
 template <class _T>
 struct __tenon_real {};
-#define __TENON_REAL(T, Real)  \
-  template <>                  \
-  struct __tenon_real<T> {     \
-    typedef Real __type;       \
+#define __TENON_REAL(T, Real) \
+  template <>                 \
+  struct __tenon_real<T> {    \
+    typedef Real __type;      \
   };
 __TENON_REAL(float, float)
 __TENON_REAL(double, double)
@@ -18,10 +18,10 @@ __TENON_REAL(unsigned long, double)
 __TENON_REAL(long long, double)
 __TENON_REAL(unsigned long long, double)
 
-#define __TENON_PROMOTE1(name)                                                                      \
-  template <class _T, class _Real = typename __tenon_real<decltype(_T() + 0)>::__type>              \
-  __device__ _Real name(_T __x) {                                                                   \
-    return name((_Real)__x);                                                                        \
+#define __TENON_PROMOTE1(name)                                                         \
+  template <class _T, class _Real = typename __tenon_real<decltype(_T() + 0)>::__type> \
+  __device__ _Real name(_T __x) {                                                      \
+    return name((_Real)__x);                                                           \
   }
 #define __TENON_PROMOTE2(name)                                                                      \
   template <class _T, class _U, class _Real = typename __tenon_real<decltype(_T() + _U())>::__type> \

@@ -61,7 +61,9 @@ __device__ unsigned atomicDec(unsigned* __p, unsigned __last) {
 }
 
 #ifdef __TENON_WHOLE_LIBRARY__
-__TENON_INLINE float2 atomicAdd(float2* __p, float2 __a) { return {atomicAdd(&__p->x, __a.x), atomicAdd(&__p->y, __a.y)}; }
+__TENON_INLINE float2 atomicAdd(float2* __p, float2 __a) {
+  return {atomicAdd(&__p->x, __a.x), atomicAdd(&__p->y, __a.y)};
+}
 __TENON_INLINE float4 atomicAdd(float4* __p, float4 __a) {
   return {atomicAdd(&__p->x, __a.x), atomicAdd(&__p->y, __a.y), atomicAdd(&__p->z, __a.z), atomicAdd(&__p->w, __a.w)};
 }

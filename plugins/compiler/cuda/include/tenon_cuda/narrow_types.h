@@ -63,13 +63,13 @@ __TENON_INLINE short __TENON_NAME(__, _as_short)(__TENON_SCALAR __a) { return __
 __TENON_INLINE float __TENON_WIDE(__TENON_SCALAR __a) { return __TENON_FORMAT::__widen(__a.__x); }
 __TENON_INLINE __TENON_SCALAR __TENON_NARROW(float __a) { return __TENON_RAW{__tenon_narrow<__TENON_FORMAT>(__a)}; }
 
-#define __TENON_FROM(suffix, mode, name, T)                            \
+#define __TENON_FROM(suffix, mode, name, T)                                \
   __TENON_INLINE __TENON_SCALAR __TENON_NAME(__##name##2, suffix)(T __a) { \
-    return __TENON_RAW{__tenon_narrow<__TENON_FORMAT, mode>(__a)};     \
+    return __TENON_RAW{__tenon_narrow<__TENON_FORMAT, mode>(__a)};         \
   }
-#define __TENON_TO(suffix, mode, name, T)                                    \
-  __TENON_INLINE T __TENON_NAME(__, 2##name##suffix)(__TENON_SCALAR __a) {   \
-    return __tenon_to_integer<T>(mode, __TENON_WIDE(__a));                   \
+#define __TENON_TO(suffix, mode, name, T)                                  \
+  __TENON_INLINE T __TENON_NAME(__, 2##name##suffix)(__TENON_SCALAR __a) { \
+    return __tenon_to_integer<T>(mode, __TENON_WIDE(__a));                 \
   }
 __TENON_EACH_ROUNDING(__TENON_FROM, float, float)
 __TENON_FROM(, __tenon_rn, double, double)
@@ -101,12 +101,12 @@ __TENON_INLINE float2 __TENON_NAME(__, 22float2)(__TENON_PAIR __a) {
 }
 __TENON_INLINE __TENON_PAIR __lowhigh2highlow(__TENON_PAIR __a) { return {__a.y, __a.x}; }
 
-#define __TENON_PART(part, field)                                                                              \
-  __TENON_INLINE float __##part##2float(__TENON_PAIR __a) { return __TENON_WIDE(__a.field); }                  \
-  __TENON_INLINE __TENON_SCALAR __TENON_NAME(__##part##2, )(__TENON_PAIR __a) { return __a.field; }            \
+#define __TENON_PART(part, field)                                                                               \
+  __TENON_INLINE float __##part##2float(__TENON_PAIR __a) { return __TENON_WIDE(__a.field); }                   \
+  __TENON_INLINE __TENON_SCALAR __TENON_NAME(__##part##2, )(__TENON_PAIR __a) { return __a.field; }             \
   __TENON_INLINE __TENON_PAIR __TENON_NAME(__##part##2, 2)(__TENON_PAIR __a) { return {__a.field, __a.field}; } \
-  __TENON_INLINE __TENON_PAIR __TENON_NAME(__##part##s2, 2)(__TENON_PAIR __a, __TENON_PAIR __b) {              \
-    return {__a.field, __b.field};                                                                             \
+  __TENON_INLINE __TENON_PAIR __TENON_NAME(__##part##s2, 2)(__TENON_PAIR __a, __TENON_PAIR __b) {               \
+    return {__a.field, __b.field};                                                                              \
   }
 __TENON_PART(low, x)
 __TENON_PART(high, y)
