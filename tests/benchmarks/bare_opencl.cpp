@@ -27,7 +27,8 @@ class BareOpenCl final : public workloads::Runner {
   }
 
   void build(const workloads::Workload& workload) override {
-    cl::Program program(context_, workload.source.text, true);
+    cl::Program program(context_, workload.source.text);
+    program.build();
     std::vector<cl::Kernel> kernels;
     program.createKernels(&kernels);
     kernel_ = kernels.at(0);
