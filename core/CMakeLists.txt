@@ -23,6 +23,7 @@ add_library(tenon SHARED
   src/devices/backend.cpp
   src/devices/context.cpp
   src/devices/device.cpp
+  src/devices/exit.cpp
   src/devices/host.cpp
   src/devices/plugin_library.cpp
   src/devices/runtime.cpp

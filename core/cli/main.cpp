@@ -134,6 +134,7 @@ class CommandLine {
     add("-I", "DIR", "Search a folder for includes; repeatable", appends(compile.include_paths, parse_text))
         ->take_all();
     command.add_flag_callback("--fast-math", [&compile] { compile.fast_math = true; }, "Trade accuracy for speed");
+    command.add_flag("--check", compile.checked, "Check bounds and barriers; on the CPU unless --device is given");
     add("--print", "NAME", "Print a buffer; repeatable", appends(run_.print, parse_text))->take_all()->delimiter(',');
     add("--save", "NAME=FILE.npy", "Save a buffer; repeatable", appends(run_.save, Assignment::parse))->take_all();
     CLI::Option* compare =

@@ -150,6 +150,11 @@ void check_outputs(const RunOptions& options) {
   if (options.trace) check(*options.trace);
 }
 
+Device choose_device(const Engine& engine, const CompileOptions& options) {
+  const auto cpu = options.checked && options.device.empty() ? engine.cpu_device() : std::nullopt;
+  return cpu ? *cpu : engine.device(options.device);
+}
+
 std::string describe_differences(const RunReport& report) {
   if (!report.comparison || report.comparison->differences.empty()) return {};
   std::string text = fmt::format("{} and {} differ in", report.device.id, report.comparison->device);
@@ -163,7 +168,7 @@ std::string describe_differences(const RunReport& report) {
 
 Outcome run(const RunOptions& options) {
   platform::handle_fatal_signals(
-      "tenon: bad memory access; most likely the kernel went outside a buffer, so check the sizes and --global\n");
+      "tenon: bad memory access; most likely the kernel went outside a buffer, and --check tells where\n");
   const Source source = Source::from_file(options.file);
   check_outputs(options);
   std::list<OutputFile> outputs;
@@ -171,7 +176,7 @@ Outcome run(const RunOptions& options) {
   if (options.trace)
     settings.settings.push_back({"trace.file", path_text(outputs.emplace_back(*options.trace).draft())});
   const Engine engine(settings);
-  const Context context = engine.context(options.compile.device);
+  const Context context = engine.context(choose_device(engine, options.compile));
   const Context second = options.compare ? engine.context(*options.compare) : Context();
 
   RunReport report{.device = context.device().info(), .repeat = options.repeat};

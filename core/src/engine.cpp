@@ -196,7 +196,14 @@ void Engine::register_device(const Device& device, const std::string& name) cons
   state(*this).register_device(device, name.empty() ? device.info().name : name);
 }
 
-Context Engine::context(const std::string& selector) const { return context(device(selector)); }
+Context Engine::context(const std::string& selector) const {
+  if (const auto current = selector.empty() ? detail::current_context.lock() : nullptr;
+      current && &current->device.runtime == state(*this).runtime.get() && !current->keeper->closed()) {
+    return current->handle();
+  }
+  return context(device(selector));
+}
+
 Context Engine::context(const Device& device) const { return state(*this).context(device); }
 
 Program Engine::build(const Source& source, const CompileOptions& options) const {
@@ -210,7 +217,8 @@ Kernel Engine::compile(const Source& source, const CompileOptions& options) cons
 }
 
 std::future<Kernel> Engine::compile_async(Source source, CompileOptions options) const {
-  return std::async(std::launch::async, &Engine::compile, *this, std::move(source), std::move(options));
+  return detail::async_in_current_context(
+      [engine = *this, what = std::move(source), how = std::move(options)] { return engine.compile(what, how); });
 }
 
 void Engine::synchronize(const std::stop_token& stop) const {

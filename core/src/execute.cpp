@@ -23,8 +23,7 @@ class HostArguments {
     for (std::size_t index = 0; index < arguments.size(); ++index) {
       const ArgumentView& given = arguments[index];
       const sdk::Parameter& parameter = kernel.signature.parameters[index];
-      if ((given.kind != Kind::host && given.kind != Kind::host_input) || parameter.kind == TENON_PARAMETER_VALUE)
-        continue;
+      if (!is_host_memory(given) || parameter.kind == TENON_PARAMETER_VALUE) continue;
       check_host_argument(kernel, index, given);
       auto* first = static_cast<std::byte*>(const_cast<void*>(given.data));
       const bool written = kernel.may_write(index);
@@ -124,6 +123,7 @@ Execution execute(ContextState& context, KernelState& kernel, const ExecuteOptio
   std::optional<UnifiedArguments> unified;
   QueueLease lease(context, {.profiling = options.profiling, .priority = options.priority});
   QueueState& queue = lease.queue();
+  if (stop.possible()) lease.await_turn(stop);
   unified.emplace(queue, binding, arguments, stop);
   host.stage(queue);
   if (stop.possible()) queue.next_lane().drain();
@@ -164,8 +164,16 @@ Execution Engine::execute(const Kernel& kernel, const ExecuteOptions& options, c
 }
 
 std::future<Execution> Engine::execute_async(Kernel kernel, ExecuteOptions options, Arguments arguments) const {
-  return std::async(std::launch::async, [engine = *this, what = std::move(kernel), how = std::move(options),
-                                         with = std::move(arguments)] { return engine.execute(what, how, with); });
+  // A std::array for a vector or a struct looks like host memory, which would be borrowed.
+  const auto& parameters = kernel.signature().parameters;
+  for (std::size_t index = 0; index < std::min(parameters.size(), arguments.size()); ++index) {
+    const detail::ArgumentView& given = arguments[index].view();
+    if (parameters[index].kind == ParameterKind::value && detail::is_host_memory(given) &&
+        given.bytes == std::clamp<std::size_t>(given.bytes, 1, TENON_MAX_ARGUMENT_BYTES))
+      arguments[index] = detail::copy_as_value(given);
+  }
+  return detail::async_in_current_context([engine = *this, what = std::move(kernel), how = std::move(options),
+                                           with = std::move(arguments)] { return engine.execute(what, how, with); });
 }
 
 }  // namespace tenon

@@ -75,7 +75,18 @@ ScopedVariable::~ScopedVariable() { set_variable(name_, previous_); }
 
 EngineOptions isolated_options(std::vector<SettingOverride> settings) {
   settings.insert(settings.begin(), {"cache.directory", process_cache() / "tenon"});
+  if (const auto processor = variable("TENON_TEST_PROCESSOR"))
+    settings.insert(settings.begin(), {"backends.cpu.processor", *processor});
   return {.settings = std::move(settings), .system_directory = "", .use_environment = false};
+}
+
+std::string endless_source() {
+  std::string source = "#define M0\n";
+  for (int level = 1; level <= 60; ++level) {
+    const std::string lower = " M" + std::to_string(level - 1);
+    source.append("#define M").append(std::to_string(level)).append(lower).append(lower).append("\n");
+  }
+  return source + "kernel void k() { M60 }";
 }
 
 testing::AssertionResult throws(ErrorKind kind, const std::vector<std::string>& parts,

@@ -46,8 +46,12 @@ class ScopedVariable {
   std::optional<std::string> previous_;
 };
 
-/// Reads no configuration of the user or the system. Its cache is empty when the process starts.
+/// Reads no configuration of the user or the system. Its cache is empty when the process starts. The cpu backend
+/// compiles for the processor in TENON_TEST_PROCESSOR, if that is set.
 EngineOptions isolated_options(std::vector<SettingOverride> settings = {});
+
+/// OpenCL C whose macros expand for ever, in little memory.
+std::string endless_source();
 
 /// Passes if `action` throws an Error of that kind whose message holds every one of `parts`.
 testing::AssertionResult throws(ErrorKind kind, const std::vector<std::string>& parts,

@@ -65,10 +65,13 @@ class TENON_API Context : public Handle<detail::ContextState> {
   void synchronize(const std::stop_token& stop = {}) const;
   [[nodiscard]] std::future<void> synchronize_async(std::stop_token stop = {}) const;
 
-  /// Makes it the calling thread's current context, for Tenon and for a driver that has such a notion.
+  /// Makes it the calling thread's current context, which its engine then uses wherever no device is named. A driver
+  /// that has such a notion is told too.
   void make_current() const;
   /// Empty where the thread has none.
   [[nodiscard]] static Context current();
+  /// Leaves the thread without one, in Tenon. What the driver was told stays.
+  static void clear_current();
 
   /// Finishes its work and frees its resources. Any later use, through any handle, is an error.
   void close() const;

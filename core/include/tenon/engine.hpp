@@ -97,7 +97,7 @@ class TENON_API Engine : public Handle<detail::EngineState> {
   /// Best first. It loads every enabled plugin.
   [[nodiscard]] std::vector<Device> devices(const std::stop_token& stop = {}) const;
   [[nodiscard]] std::future<std::vector<Device>> devices_async(std::stop_token stop = {}) const;
-  /// By selector or registered name; empty means the default. It throws Unavailable, with the reason.
+  /// By selector or name; empty means the default. It throws Unavailable, with the reason.
   [[nodiscard]] Device device(const std::string& selector = {}) const;
   [[nodiscard]] std::optional<Device> find_device(const std::string& selector) const;
   [[nodiscard]] std::optional<Device> cpu_device() const;
@@ -113,7 +113,8 @@ class TENON_API Engine : public Handle<detail::EngineState> {
   /// Makes `name`, or else the device's own name, a selector for it.
   void register_device(const Device& device, const std::string& name = {}) const;
 
-  /// The engine's own context on a device, which `compile` and `execute` use.
+  /// The engine's own context on a device, which `compile` and `execute` use. With no selector, the thread's current
+  /// context comes first.
   [[nodiscard]] Context context(const std::string& selector = {}) const;
   [[nodiscard]] Context context(const Device& device) const;
 

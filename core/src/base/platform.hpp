@@ -46,6 +46,10 @@ class ProcessMark {
   unsigned depth_ = fork_depth;
 };
 
+/// Where the main thread exits, `action` runs before any static object is destroyed. Elsewhere it runs before those
+/// that exist at the first call. It may run twice, and there is only one.
+void run_first_at_exit(void (*action)());
+
 /// When the result is released, the signal handlers that the application has now are put back.
 std::shared_ptr<void> preserve_signal_handlers();
 

@@ -81,6 +81,20 @@ const char* const own_file = []() noexcept {
   return realpath(library.dli_fname, resolved.data()) == nullptr ? "" : resolved.data();
 }();
 
+std::atomic<void (*)()> exit_action;
+
+/// exit() destroys its thread's own objects before all others.
+[[maybe_unused]] const bool watches_main_thread = []() noexcept {
+  struct Watch {
+    ~Watch() {
+      if (auto* action = exit_action.load()) action();
+    }
+  };
+  if (gettid() != getpid()) return false;
+  thread_local const Watch watch;
+  return true;
+}();
+
 }  // namespace
 
 const char path_list_separator = ':';
@@ -108,6 +122,10 @@ std::string processor_fingerprint() {
 
 ProcessMark::ProcessMark() {
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++fork_depth; });
+}
+
+void run_first_at_exit(void (*action)()) {
+  if (exit_action.exchange(action) == nullptr) std::atexit(action);
 }
 
 std::shared_ptr<void> preserve_signal_handlers() {
@@ -144,7 +162,7 @@ std::string prepare_private_directory(const fs::path& directory) {
   struct stat status{};
   if (stat(directory.c_str(), &status) != 0) return describe(errno);
   if (!S_ISDIR(status.st_mode)) return describe(ENOTDIR);
-  return only_we_can_write(status) ? "" : "another user can write to it, and it holds code";
+  return only_we_can_write(status) ? "" : "another user can write to it, and it holds code; see chmod go-w";
 }
 
 std::string read_private_file(const fs::path& file) {

@@ -58,6 +58,11 @@ void Trace::append(const std::string& event) {
   file_ << std::exchange(separator_, ",\n") << event;
 }
 
+void Trace::flush() {
+  const std::scoped_lock lock(mutex_);
+  file_.flush();
+}
+
 void Trace::close() {
   const std::scoped_lock lock(mutex_);
   file_ << "\n]\n";

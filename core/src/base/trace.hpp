@@ -24,6 +24,7 @@ class Trace {
                 Clock::duration length);
   /// On the calling thread's own track, from `start` until now.
   void add_host_span(const std::string& name, const char* category, Clock::time_point start);
+  void flush();
   void close();
 
  private:

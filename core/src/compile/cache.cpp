@@ -141,7 +141,8 @@ void Cache::store(const fs::path& file, const sdk::Artifact& artifact) const {
   Dependencies dependencies;
   for (const sdk::Dependency& read : artifact.dependencies)
     dependencies[read.path] = read.exists ? hash(read.content) : "";
-  const sdk::Artifact kept{artifact.flags, artifact.code, artifact.intermediate, artifact.log, artifact.kernels};
+  sdk::Artifact kept = artifact;
+  kept.dependencies.clear();
   std::string content = protocol::encode(to_text(file.stem()), dependencies, kept);
   content.insert(0, hash(content));
   // Somebody may have deleted the folder since the engine started.

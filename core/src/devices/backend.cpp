@@ -1,6 +1,7 @@
 #include "devices/backend.hpp"
 
 #include "base/handles.hpp"
+#include "devices/exit.hpp"
 #include "devices/runtime.hpp"
 
 namespace tenon {
@@ -51,6 +52,7 @@ void Backend::load() {
   }
   if (devices_.empty()) raise(ErrorKind::unavailable, "it has no device");
   native_ = std::move(native);
+  settle_before_exit(runtime_.weak_from_this());
 }
 
 std::shared_ptr<void> Backend::pin() const {

@@ -3,6 +3,7 @@
 #include "base/handles.hpp"
 #include "devices/runtime.hpp"
 #include "memory/element_types.hpp"
+#include "memory/unified.hpp"
 #include "queues/transfer.hpp"
 
 namespace tenon {
@@ -10,7 +11,6 @@ namespace detail {
 namespace {
 
 std::atomic<std::uint64_t> contexts_made = 0;
-thread_local std::weak_ptr<ContextState> current_context;
 
 bool is_over(const std::shared_ptr<Ticket>& ticket) {
   try {
@@ -121,6 +121,15 @@ void ContextState::join_barrier(Lane& lane) {
   for (const auto& ticket : tickets) lane.await(*ticket);
 }
 
+std::shared_ptr<void> ContextState::enrol(std::weak_ptr<UnifiedState> unified) {
+  const std::scoped_lock lock(mutex_);
+  return on_release([self = shared_from_this(), place = unified_.insert(unified_.end(), std::move(unified))] {
+    if (self->keeper->forked()) return;
+    const std::scoped_lock leaving(self->mutex_);
+    self->unified_.erase(place);
+  });
+}
+
 void ContextState::trim() const {
   if (keeper->closed()) return;
   keeper->poll();
@@ -129,7 +138,17 @@ void ContextState::trim() const {
 
 void ContextState::close() {
   if (keeper->forked()) return;
-  const std::scoped_lock lock(closing_);
+  const std::scoped_lock one_at_a_time(closing_);
+  std::unique_lock lock(mutex_);
+  const auto enrolled = unified_;
+  lock.unlock();
+  for (const auto& weak : enrolled) {
+    try {
+      if (const auto unified = weak.lock()) unified->leave(*this);
+    } catch (const Error& error) {
+      device.runtime.services->log.write(TENON_LOG_ERROR, fmt::format("a unified buffer is lost: {}", error.what()));
+    }
+  }
   keeper->close();
 }
 
@@ -211,6 +230,8 @@ void Context::make_current() const {
 }
 
 Context Context::current() { return Handles::make<Context>(detail::current_context.lock()); }
+
+void Context::clear_current() { detail::current_context.reset(); }
 
 void Context::close() const { state(*this).close(); }
 bool Context::is_closed() const { return state(*this).keeper->closed(); }

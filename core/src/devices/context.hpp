@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -38,6 +39,8 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   void await(const Event& event);
   /// Makes a new lane wait for what `await` was given.
   void join_barrier(Lane& lane);
+  /// Until the result is released, `close` lets the unified buffer save its data.
+  [[nodiscard]] std::shared_ptr<void> enrol(std::weak_ptr<UnifiedState> unified);
   void trim() const;
   void close();
 
@@ -62,6 +65,18 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   std::mutex mutex_;
   std::vector<std::unique_ptr<QueueState>> idle_queues_;
   std::vector<std::shared_ptr<Ticket>> barrier_;
+  std::list<std::weak_ptr<UnifiedState>> unified_;
 };
+
+inline thread_local std::weak_ptr<ContextState> current_context;
+
+/// Runs `work` on a new thread that has the caller's current context.
+template <class Work>
+auto async_in_current_context(Work work) {
+  return std::async(std::launch::async, [current = current_context, owned = std::move(work)] {
+    current_context = current;
+    return owned();
+  });
+}
 
 }  // namespace tenon::detail

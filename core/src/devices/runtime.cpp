@@ -94,6 +94,16 @@ void Runtime::check_open() const {
   if (closed_) refuse("the engine is closed");
 }
 
+void Runtime::settle(const Stop& stop) noexcept {
+  for (const auto& context : contexts()) {
+    for (const auto& lane : context->keeper->lanes()) {
+      if (lane->busy()) static_cast<void>(lane->try_drain(stop));
+    }
+  }
+  const std::scoped_lock lock(mutex_);
+  if (trace_) trace_->flush();
+}
+
 void Runtime::close() {
   if (forked()) return;
   const std::scoped_lock one_at_a_time(closing_);

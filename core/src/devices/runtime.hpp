@@ -35,6 +35,8 @@ class Runtime : public std::enable_shared_from_this<Runtime> {
   [[nodiscard]] bool forked() const noexcept { return started_ && process_.forked(); }
   void check_open() const;
   [[nodiscard]] bool closed() const noexcept { return closed_; }
+  /// Waits for the work so far, or until `stop`, and writes out the trace.
+  void settle(const Stop& stop) noexcept;
   void close();
 
   const std::shared_ptr<Services> services;

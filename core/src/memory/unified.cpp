@@ -31,10 +31,22 @@ UnifiedState::Copy& UnifiedState::current_copy(QueueState& queue, const Stop& st
     return copy;
   }
   refresh_host(stop);
-  std::erase_if(copies, [](const Copy& copy) { return copy.buffer.context().is_closed(); });
-  copies.push_back({queue.context.handle().upload(type, host)});
+  const AnyBuffer buffer = queue.context.handle().upload(type, host);
+  copies.push_back({queue.context.enrol(weak_from_this()), buffer});
   ++transfers;
   return copies.back();
+}
+
+void UnifiedState::leave(const ContextState& context) {
+  const std::scoped_lock lock(mutex);
+  const auto copy =
+      std::ranges::find(copies, &context, [](const Copy& one) { return state(one.buffer).context.get(); });
+  if (copy == copies.end()) return;
+  if (const Queue user = std::exchange(copy->user, {})) {
+    for (const auto& lane : state(user).lanes()) lane->drain();
+  }
+  refresh_host({});
+  copies.erase(copy);
 }
 
 UnifiedArguments::UnifiedArguments(QueueState& queue, const Binding& kernel, std::span<ArgumentView> arguments,

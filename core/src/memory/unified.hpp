@@ -11,9 +11,10 @@
 
 namespace tenon::detail {
 
-class UnifiedState {
+class UnifiedState : public std::enable_shared_from_this<UnifiedState> {
  public:
   struct Copy {
+    std::shared_ptr<void> enrolment;  ///< Lets a context that closes hand the data back.
     AnyBuffer buffer;
     Queue user;  ///< The queue that used it last, if that may not have finished.
   };
@@ -22,6 +23,8 @@ class UnifiedState {
 
   void refresh_host(const Stop& stop);
   Copy& current_copy(QueueState& queue, const Stop& stop);
+  /// Drops the copy in that context, after saving its data if no other place has it.
+  void leave(const ContextState& context);
 
   const ElementType type;
   std::mutex mutex;

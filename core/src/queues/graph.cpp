@@ -18,8 +18,7 @@ Argument owned(const ArgumentView& view) {
   if (view.kind == buffer) return *static_cast<const AnyBuffer*>(view.data);
   if (view.kind == local) return LocalMemory{view.bytes, view.type};
   if (view.kind == null) return nullptr;
-  const auto size = static_cast<std::uint32_t>(view.bytes);
-  return Argument::value({view.type.scalar, view.type.lanes * (size / view.type.size), size}, view.data);
+  return copy_as_value(view);
 }
 
 tenon_command command_of(const tenon_launch& launch) {

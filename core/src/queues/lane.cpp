@@ -259,11 +259,12 @@ void Lane::finish(const Stop& stop) {
   }
 }
 
-void Lane::drain(const Stop& stop) {
+bool Lane::try_drain(const Stop& stop) {
   Lock lock(mutex_, std::defer_lock);
-  if (!stop.acquire(lock) || (last_ && !settle(lock, *std::shared_ptr(last_), stop))) stop.check("the wait");
+  if (!stop.acquire(lock) || (last_ && !settle(lock, *std::shared_ptr(last_), stop))) return false;
   lock.unlock();
   release_finished();
+  return true;
 }
 
 void Lane::close() noexcept {

@@ -92,7 +92,10 @@ class Lane : public std::enable_shared_from_this<Lane> {
   /// Waits for everything, and throws and forgets a failure.
   void finish(const Stop& stop);
   /// Waits for everything, and leaves a failure to be reported later.
-  void drain(const Stop& stop = {});
+  [[nodiscard]] bool try_drain(const Stop& stop);
+  void drain(const Stop& stop = {}) {
+    if (!try_drain(stop)) stop.check("the wait");
+  }
   void close() noexcept;
 
   std::chrono::nanoseconds duration(Ticket& ticket);

@@ -73,7 +73,7 @@ void pack_value(const Slot& slot, std::byte* to) {
   const ElementType wanted = slot.type();
   const bool typed = slot.parameter.kind == TENON_PARAMETER_VALUE;
   // A std::array is host memory to a pointer, and a value to a vector or a struct.
-  const bool is_range = (given.kind == Kind::host || given.kind == Kind::host_input) && typed && !is_number(wanted);
+  const bool is_range = is_host_memory(given) && typed && !is_number(wanted);
   if ((given.kind != Kind::value && !is_range) || (!typed && slot.parameter.kind != TENON_PARAMETER_UNTYPED))
     slot.reject_kind();
 
@@ -192,6 +192,12 @@ tenon_grid make_grid(const Binding& kernel, const DeviceInfo& device, const Laun
 }
 
 }  // namespace
+
+Argument copy_as_value(const ArgumentView& argument) {
+  const ElementType& type = argument.type;
+  const auto size = static_cast<std::uint32_t>(argument.bytes);
+  return Argument::value({type.scalar, type.lanes * (size / type.size), size}, argument.data);
+}
 
 void check_argument_count(const Binding& kernel, std::size_t count) {
   const auto& parameters = kernel.signature.parameters;

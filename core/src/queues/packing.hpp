@@ -25,6 +25,13 @@ tenon_launch pack(const Binding& kernel, const ContextState& context, std::uint6
   return grid.global[0] == 0 || grid.global[1] == 0 || grid.global[2] == 0;
 }
 
+[[nodiscard]] inline bool is_host_memory(const ArgumentView& argument) noexcept {
+  return argument.kind == ArgumentView::Kind::host || argument.kind == ArgumentView::Kind::host_input;
+}
+
+/// Owns a copy of a value, or of the host memory that stands for a vector or a struct.
+Argument copy_as_value(const ArgumentView& argument);
+
 void check_argument_count(const Binding& kernel, std::size_t count);
 /// For host memory that will become a buffer.
 void check_host_argument(const Binding& kernel, std::size_t index, const ArgumentView& argument);

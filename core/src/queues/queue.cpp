@@ -87,6 +87,12 @@ QueueLease::QueueLease(ContextState& context, const QueueOptions& options) {
   context.join_barrier(queue_->next_lane());
 }
 
+void QueueLease::await_turn(const Stop& stop) {
+  if (Lane& lane = queue_->next_lane(); !lane.busy() || lane.try_drain(stop)) return;
+  abandon();
+  stop.check("the wait");
+}
+
 void QueueLease::finish() {
   Lane& lane = queue_->next_lane();
   lane.wait(*lane.mark(), {});

@@ -57,6 +57,8 @@ class QueueLease {
   ~QueueLease();
 
   [[nodiscard]] QueueState& queue() const { return *queue_; }
+  /// Waits for what Context::await was given. If `stop` fires first, the lease is abandoned.
+  void await_turn(const Stop& stop);
   void finish();
   void abandon() { queue_.reset(); }
 
