@@ -1,0 +1,15 @@
+if(NOT TARGET tenon_cli)
+  return()
+endif()
+
+file(GLOB arrays CONFIGURE_DEPENDS fixtures/*.npy)
+tenon_add_test_data(npy ${arrays})
+
+add_library(cli_faulty_plugin MODULE faulty_plugin.c)
+set_target_properties(cli_faulty_plugin PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/data)
+
+find_package(nlohmann_json REQUIRED)
+tenon_add_test(cli_tests
+  SOURCES arguments_test.cpp command_test.cpp examples_test.cpp shell.cpp
+  LIBRARIES tenon_cli_data tenon_test_support nlohmann_json::nlohmann_json
+  DEPENDS tenon_cli examples cli_faulty_plugin)
