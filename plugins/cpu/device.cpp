@@ -13,20 +13,12 @@ namespace {
 
 constexpr std::int64_t max_threads = 4096;
 
-Specialize specialize_setting(const sdk::Host& host) {
-  const std::string value = host.text_setting("specialize");
-  if (value == "background") return Specialize::background;
-  if (value == "always") return Specialize::always;
-  if (value == "never") return Specialize::never;
-  throw sdk::Error(TENON_CONFIGURATION, "backends.cpu.specialize is '" + value + "'; use background, always or never");
-}
-
 Settings read_settings(const sdk::Host& host) {
   const std::int64_t threads = std::min(host.integer_setting("threads"), max_threads);
   return {.threads = threads > 0 ? static_cast<unsigned>(threads) : usable_cores(),
           .vectorize = host.flag_setting("vectorize"),
           .processor = host.text_setting("processor"),
-          .specialize = specialize_setting(host)};
+          .specialize = sdk::specialize_setting(host, "cpu")};
 }
 
 std::uint64_t number_field(const char* file, const char* key) {

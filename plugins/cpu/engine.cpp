@@ -79,38 +79,10 @@ void Kernel::choose_local(tenon_grid& grid) const {
   sdk::choose_local(grid, items, {width, items, items}, signature_.ungrouped());
 }
 
-std::uint32_t Kernel::promises(const tenon_launch& launch, const tenon_grid& grid) const {
-  std::uint32_t broken = TENON_VARIANT_SCALAR;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (grid.offset[axis] != 0) broken |= TENON_VARIANT_NO_OFFSET;
-    if (grid.global[axis] % grid.local[axis] != 0) broken |= TENON_VARIANT_WHOLE_GROUPS;
-    if (std::max(grid.offset[axis], grid.offset[axis] + grid.global[axis]) >= TENON_SMALL_LIMIT)
-      broken |= TENON_VARIANT_SMALL;
-  }
-  const auto address = [&](std::size_t index) {
-    tenon_memory memory = 0;
-    std::memcpy(&memory, static_cast<const char*>(launch.arguments) + signature_.parameters[index].offset,
-                sizeof memory);
-    return memory;
-  };
-  const std::span bytes(launch.buffer_bytes, signature_.parameters.size());
-  for (std::size_t one = 0; one < bytes.size(); ++one) {
-    if (bytes[one] >= TENON_SMALL_LIMIT) broken |= TENON_VARIANT_SMALL;
-    for (std::size_t other = 0; other < one && bytes[one] != 0; ++other) {
-      if (bytes[other] != 0 && address(one) < address(other) + bytes[other] &&
-          address(other) < address(one) + bytes[one]) {
-        broken |= TENON_VARIANT_DISJOINT;
-      }
-    }
-  }
-  return (TENON_VARIANT_SMALL | TENON_VARIANT_DISJOINT | TENON_VARIANT_WHOLE_GROUPS | TENON_VARIANT_NO_OFFSET) &
-         ~broken;
-}
-
 LaunchView Kernel::prepare(const tenon_launch& launch) {
   LaunchView view{launch, 0};
   if (view.grid.local[0] == 0 || signature_.ungrouped()) choose_local(view.grid);
-  view.promises = promises(launch, view.grid);
+  view.promises = sdk::find_promises(signature_, view);
   if (const auto bytes = variants_.general().scratch_bytes(view.grid, view.local_bytes); bytes > max_scratch_bytes) {
     throw sdk::Error(TENON_OUT_OF_MEMORY, name() + ": a work-group needs " + std::to_string(bytes >> 20) +
                                               " MiB of private and local memory, and the limit is " +

@@ -37,7 +37,6 @@ class Kernel final : public sdk::Kernel {
 
  private:
   void choose_local(tenon_grid& grid) const;
-  [[nodiscard]] std::uint32_t promises(const tenon_launch& launch, const tenon_grid& grid) const;
 
   const sdk::Signature& signature_;
   unsigned threads_;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <tenon/sdk/variants.hpp>
 #include <variant>
 #include <vector>
 
@@ -31,10 +32,7 @@ struct FillJob {
   std::array<std::byte, TENON_MAX_PATTERN_BYTES> repeated_pattern;
 };
 
-/// A launch whose local size is settled.
-struct LaunchView : tenon_launch {
-  std::uint32_t promises;  ///< The TENON_VARIANT_ bits that hold.
-};
+using sdk::LaunchView;
 
 struct LaunchJob {
   [[nodiscard]] std::uint64_t units() const;

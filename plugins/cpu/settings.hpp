@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <tenon/sdk/variants.hpp>
 
 namespace tenon::cpu {
 
@@ -10,14 +11,12 @@ inline constexpr std::uint64_t max_local_bytes = 4U << 20;
 /// Per thread, for a group's local and private memory together.
 inline constexpr std::uint64_t max_scratch_bytes = 256U << 20;
 
-enum class Specialize : std::uint8_t { never, background, always };
-
 /// See cpu.yaml.
 struct Settings {
   unsigned threads = 1;
   bool vectorize = true;
   std::string processor;
-  Specialize specialize = Specialize::background;
+  sdk::Specialize specialize = sdk::Specialize::background;
 };
 
 }  // namespace tenon::cpu

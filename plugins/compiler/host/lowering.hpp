@@ -6,6 +6,7 @@
 
 #include <string>
 
+#include "common/variants.hpp"
 #include "host/work_item.hpp"
 
 namespace llvm {
@@ -16,10 +17,6 @@ namespace tenon::compiler::host {
 
 void insert_checks(llvm::Function& kernel, const Launches& launches);
 void lower_failures(llvm::Function& kernel);
-void fix_arithmetic(llvm::Function& kernel, bool has_fused_multiply_add);
-void mark_disjoint_memory(llvm::Function& kernel, bool buffers_are_disjoint);
-/// Whether the kernel can reach memory other than through its parameters and variables.
-bool uses_foreign_pointers(llvm::Function& kernel);
 void expand_block_copies(llvm::Function& item);
 
 Tile choose_tile(llvm::Function& item, const Launches& launches, llvm::TargetMachine& machine);

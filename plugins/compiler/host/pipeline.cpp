@@ -56,14 +56,6 @@ void retarget(Module& module, const TargetMachine& machine) {
   module.setDataLayout(machine.createDataLayout());
 }
 
-Function& isolate(Module& module, const std::string& symbol) {
-  for (Function& other : module) {
-    if (!other.isDeclaration() && other.getName() != symbol) other.setLinkage(GlobalValue::InternalLinkage);
-  }
-  run_passes(module, "globaldce");
-  return *module.getFunction(symbol);
-}
-
 std::uint32_t cost_of(Function& item) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
   FindFunctionBackedges(item, back_edges);

@@ -4,11 +4,11 @@
 //     %i = call @__tenon_global_id(0)  =>    %y = load %arguments;  %n = 1024;  %i = zext %global_x
 #include "host/work_item.hpp"
 
-#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/ConstantRange.h>
 
 #include "common/passes.hpp"
 #include "common/program.hpp"
+#include "common/variants.hpp"
 
 namespace tenon::compiler::host {
 using namespace llvm;
@@ -118,14 +118,8 @@ Value* read_argument(IRBuilder<>& builder, Function& item, const Argument& decla
   if (declared.hasByValAttr()) return builder.CreateConstInBoundsGEP1_32(builder.getInt8Ty(), block, parameter.offset);
 
   Type* type = parameter.kind == TENON_PARAMETER_LOCAL ? builder.getInt64Ty() : declared.getType();
-  const sdk::Target& target = launches.target;
-  const bool is_fixed = index < target.fixed.size() && target.fixed[index] != 0 && !type->isPointerTy() &&
-                        parameter.offset + parameter.size <= target.arguments.size();
-  if (is_fixed) {
-    Constant* bytes =
-        ConstantDataArray::getString(item.getContext(), target.arguments.substr(parameter.offset, parameter.size));
-    if (Constant* value = ConstantFoldLoadFromConst(bytes, type, item.getDataLayout())) return value;
-  }
+  if (Constant* value = promised_argument(launches.kernel, launches.target, index, type, item.getDataLayout()))
+    return value;
   return load_invariant(builder, type, block, parameter.offset);
 }
 
@@ -143,10 +137,7 @@ Launches::Launches(Function& code, const sdk::Signature& signature, const sdk::T
 }
 
 Value* grid_size(IRBuilder<>& builder, Value* grid, const Launches& launches, GridQuery query, unsigned axis) {
-  const sdk::Target& target = launches.target;
-  if (query == GridQuery::local_size && launches.knows_local()) return builder.getInt64(launches.local[axis]);
-  if (query == GridQuery::global_size && target.global[axis] != 0) return builder.getInt64(target.global[axis]);
-  if (query == GridQuery::global_offset && target.has(TENON_VARIANT_NO_OFFSET)) return builder.getInt64(0);
+  if (const auto size = promised_size(launches.kernel, launches.target, query, axis)) return builder.getInt64(*size);
   return load_grid_field(builder, grid, query, axis);
 }
 

@@ -250,7 +250,7 @@ typedef uint32_t tenon_target;
 enum {
   TENON_TARGET_SIGNATURES = 0, /* No code: signatures, diagnostics and dependencies. */
   TENON_TARGET_HOST = 1,       /* One kernel, as a shared object that exports TENON_HOST_KERNEL_SYMBOL. */
-  TENON_TARGET_PTX = 2         /* Every kernel. Each takes a tenon_ptx_grid after its own parameters. */
+  TENON_TARGET_PTX = 2         /* Each kernel takes a tenon_ptx_grid after its own parameters. */
 };
 
 enum {
@@ -258,13 +258,14 @@ enum {
   TENON_VARIANT_SMALL = 1 << 1,    /* Promise: every buffer size, and offset + global, is below TENON_SMALL_LIMIT. */
   TENON_VARIANT_DISJOINT = 1 << 2, /* Promise: no two buffer arguments overlap. */
   TENON_VARIANT_WHOLE_GROUPS = 1 << 3, /* Promise: the local size divides the global size. */
-  TENON_VARIANT_NO_OFFSET = 1 << 4     /* Promise: the offset is zero. */
+  TENON_VARIANT_NO_OFFSET = 1 << 4,    /* Promise: the offset is zero. */
+  TENON_VARIANT_ALIGNED = 1 << 5       /* Promise: every buffer starts at a multiple of TENON_VARIANT_ALIGNMENT. */
 };
 
 #define TENON_SMALL_LIMIT 0x7ff00000u
+#define TENON_VARIANT_ALIGNMENT 16
 
-/* The fields from `kernel` on apply to TENON_TARGET_HOST. A promise makes code faster and never changes its results;
- * the caller checks it before each launch. */
+/* A promise makes code faster and never changes its results; the caller checks it before each launch. */
 typedef struct tenon_compile_request {
   uint32_t struct_size;
   tenon_target target;
@@ -272,7 +273,7 @@ typedef struct tenon_compile_request {
   const char*
       architecture; /* Host: "native" or an LLVM processor name. PTX: "sm_90", or the nearest older one known. */
   tenon_stop stop;
-  const char* kernel; /* Empty: the only kernel. Where that names none, the artifact has no code. */
+  const char* kernel; /* Empty: all for PTX, else the only one. Where that names none, the artifact has no code. */
   uint32_t variant;   /* TENON_VARIANT_ bits. */
   uint32_t local[3];  /* Promise, unless zeros. */
   uint64_t global[3]; /* Promise, unless zeros. */

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <future>
 #include <mutex>
+#include <stop_token>
 #include <string>
 #include <tenon/sdk/error.hpp>
 #include <thread>
@@ -18,6 +19,14 @@ namespace tenon::sdk {
 
 /// Longer than most GPU commands, since waking from a sleep would add to their time.
 inline constexpr std::uint64_t gpu_spin_ns = 2'000'000;
+
+/// Valid as long as the token.
+inline tenon_stop stop_of(std::stop_token& token) noexcept {
+  const auto poll = [](void* user) -> tenon_code {
+    return static_cast<std::stop_token*>(user)->stop_requested() ? TENON_CANCELLED : TENON_OK;
+  };
+  return {poll, &token};
+}
 
 /// Whether `done()` came true in time. It spins at first, then sleeps for a small share of the time waited so far.
 template <class Done>

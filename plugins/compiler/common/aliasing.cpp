@@ -9,17 +9,12 @@
 
 #include "common/passes.hpp"
 #include "common/program.hpp"
-#include "host/lowering.hpp"
+#include "common/variants.hpp"
 
-namespace tenon::compiler::host {
+namespace tenon::compiler {
 using namespace llvm;
 
 namespace {
-
-Value* accessed_pointer(Instruction& instruction) {
-  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return instruction.getOperand(0);
-  return getLoadStorePointerOperand(&instruction);
-}
 
 /// A key that objects share where they may overlap. Null for an object that could be anything.
 const void* region_of(const Value* object, const Function& kernel, bool buffers_are_disjoint) {
@@ -35,6 +30,11 @@ const void* region_of(const Value* object, const Function& kernel, bool buffers_
 }
 
 }  // namespace
+
+Value* accessed_pointer(Instruction& instruction) {
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return instruction.getOperand(0);
+  return getLoadStorePointerOperand(&instruction);
+}
 
 void mark_disjoint_memory(Function& kernel, bool buffers_are_disjoint) {
   MDBuilder builder(kernel.getContext());
@@ -73,4 +73,4 @@ bool uses_foreign_pointers(Function& kernel) {
   });
 }
 
-}  // namespace tenon::compiler::host
+}  // namespace tenon::compiler

@@ -9,9 +9,9 @@
 
 #include "common/division.hpp"
 #include "common/passes.hpp"
-#include "host/lowering.hpp"
+#include "common/variants.hpp"
 
-namespace tenon::compiler::host {
+namespace tenon::compiler {
 using namespace llvm;
 
 namespace {
@@ -62,4 +62,4 @@ void fix_arithmetic(Function& kernel, bool has_fused_multiply_add) {
   }
 }
 
-}  // namespace tenon::compiler::host
+}  // namespace tenon::compiler
