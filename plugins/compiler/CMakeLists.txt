@@ -1,9 +1,4 @@
-find_package(LLVM 19.1 CONFIG REQUIRED HINTS /usr/lib/llvm-19)
-find_package(ZLIB REQUIRED)
-find_library(TENON_CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
-find_library(TENON_LLD_ELF_LIBRARY lldELF HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
-find_library(TENON_LLD_COMMON_LIBRARY lldCommon HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
-find_library(TENON_ZSTD_LIBRARY zstd REQUIRED)
+include(StaticLlvm.cmake)
 find_program(TENON_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_file(TENON_LIBCLC nvptx64--nvidiacl.bc PATH_SUFFIXES lib/clc share/clc REQUIRED)
 include(Embed.cmake)
@@ -12,9 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp common/*.cpp frontend/*.cpp host/*.cpp
 add_executable(tenon-compiler ${sources})
 tenon_unity_by_folder(tenon-compiler)
 target_include_directories(tenon-compiler PRIVATE .)
-target_include_directories(tenon-compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(tenon-compiler PRIVATE tenon_protocol ${TENON_LLD_ELF_LIBRARY} ${TENON_LLD_COMMON_LIBRARY}
-                                             ${TENON_CLANG_LIBRARY} LLVM ZLIB::ZLIB ${TENON_ZSTD_LIBRARY})
+target_link_libraries(tenon-compiler PRIVATE tenon_protocol tenon_llvm)
 # Its time is spent inside LLVM, so optimizing it further would only slow the build.
 target_compile_options(tenon-compiler PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(tenon-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tenon)
