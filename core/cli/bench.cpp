@@ -51,8 +51,9 @@ class Progress {
 /// Every measurement checks what its kernel computed.
 class Bench {
  public:
-  Bench(const Context& context, Seconds length, std::function<void(const char*)> announce)
-      : context_(context),
+  Bench(const Engine& engine, const Context& context, Seconds length, std::function<void(const char*)> announce)
+      : engine_(engine),
+        context_(context),
         queue_(context.default_queue()),
         program_(context.build({source, "bench.cl"}, {.defines = {fmt::format("CHAINS={}", chains)}})),
         length_(length),
@@ -122,8 +123,10 @@ class Bench {
     once();
     std::vector<double> times;
     const auto start = std::chrono::steady_clock::now();
-    while (times.size() < 3 || std::chrono::steady_clock::now() - start < length_)
+    while (times.size() < 3 || std::chrono::steady_clock::now() - start < length_) {
+      engine_.wait_for_compiles();
       times.push_back(microseconds_of(once));
+    }
     return median(std::move(times));
   }
 
@@ -131,6 +134,7 @@ class Bench {
     if (!is_right) fail("the kernel '{}' gave a wrong result", kernel.name());
   }
 
+  const Engine& engine_;
   Context context_;
   Queue queue_;
   Program program_;
@@ -138,11 +142,12 @@ class Bench {
   std::function<void(const char*)> announce_;
 };
 
-BenchReport::Entry measure(const Device& device, Seconds length, const std::function<void(const char*)>& announce) {
+BenchReport::Entry measure(const Engine& engine, const Device& device, Seconds length,
+                           const std::function<void(const char*)>& announce) {
   try {
     announce("compiling");
     BenchReport::Entry entry{device.info()};
-    const Bench bench(device.create_context(), length, announce);
+    const Bench bench(engine, device.create_context(), length, announce);
     bench.measure_memory(entry);
     bench.measure_arithmetic(entry);
     bench.measure_launches(entry);
@@ -165,7 +170,7 @@ Outcome bench(const std::vector<std::string>& selectors, Seconds length) {
   BenchReport report;
   std::string failure;
   for (const Device& device : devices) {
-    const auto& entry = report.devices.emplace_back(measure(device, length, [&](const char* step) {
+    const auto& entry = report.devices.emplace_back(measure(engine, device, length, [&](const char* step) {
       progress.show(fmt::format("[{}/{}] {}: {}", report.devices.size() + 1, devices.size(), device.id(), step));
     }));
     if (!entry.error.empty()) failure += fmt::format("{}{}: {}", failure.empty() ? "" : "\n", device.id(), entry.error);

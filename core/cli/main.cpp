@@ -1,4 +1,6 @@
 // The `tenon` command: its options and its exit status.
+#include <fmt/format.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -31,6 +33,13 @@ Seconds parse_seconds(const std::string& text) {
 std::string parse_text(const std::string& text) {
   if (text.empty()) fail("its value is empty");
   return text;
+}
+
+Language parse_language(const std::string& text) {
+  constexpr std::array names{"opencl", "cuda", "ptx", "cubin", "spirv", "native"};
+  const auto* found = std::ranges::find(names, lower_case(text));
+  if (found == names.end()) fail("'{}' is not one of {}", text, fmt::join(names, ", "));
+  return static_cast<Language>(found - names.begin());
 }
 
 /// Adds an option that takes one word at each use, and gives `take` each.
@@ -124,6 +133,8 @@ class CommandLine {
         ->expected(0, -1)
         ->allow_extra_args();
     add("--kernel", "NAME", "Which kernel, such as 'sum<float>'", sets(compile.entry, parse_text));
+    add("--language", "NAME", "opencl, cuda, ptx, cubin, spirv or native, where FILE does not tell",
+        sets(compile.language, parse_language));
     add("--device", "SELECTOR", "BACKEND, BACKEND:INDEX, gpu, ...", sets(compile.device, parse_text));
     add("--global", "X[,Y[,Z]]", "Work-items in all, for CUDA source too", sets(launch.global, parse_range))
         ->required();

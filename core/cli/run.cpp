@@ -72,7 +72,7 @@ class Run {
   }
 
   /// Runs on `context`, and once on `second` unless it is empty. Returns the first's buffers.
-  Launch execute(const Context& context, const Context& second, RunReport& report) const {
+  Launch execute(const Engine& engine, const Context& context, const Context& second, RunReport& report) const {
     Launch launch(context, bindings_, [this](const Queue& queue, const AnyBuffer& buffer, std::size_t position) {
       HostSpan<std::byte> memory = queue.map_bytes(buffer, Access::write);
       array(position).fill(memory);
@@ -90,7 +90,10 @@ class Run {
     if (options_.repeat > 0) {
       for (const std::size_t position : wanted_) launch.freeze(position);
       std::vector<double> times;
-      while (times.size() < options_.repeat) times.push_back(launch.run(kernel_, options_.launch));
+      while (times.size() < options_.repeat) {
+        engine.wait_for_compiles();
+        times.push_back(launch.run(kernel_, options_.launch));
+      }
       report.median_us = median(std::move(times));
     }
     return launch;
@@ -190,7 +193,7 @@ Outcome run(const RunOptions& options) {
   if (const std::string_view warnings = trim(kernel.log()); !warnings.empty()) fmt::print(stderr, "{}\n", warnings);
 
   const Run job(options, kernel, program.language());
-  const Launch launch = job.execute(context, second, report);
+  const Launch launch = job.execute(engine, context, second, report);
   for (const std::string& name : options.print) report.buffers.push_back(job.printed(launch, name));
   std::string failure = describe_differences(report);
   if (failure.empty()) {

@@ -221,6 +221,10 @@ std::future<Kernel> Engine::compile_async(Source source, CompileOptions options)
       [engine = *this, what = std::move(source), how = std::move(options)] { return engine.compile(what, how); });
 }
 
+void Engine::wait_for_compiles(const std::stop_token& stop) const {
+  open_runtime(*this).services->compiler.wait_until_idle({stop});
+}
+
 void Engine::synchronize(const std::stop_token& stop) const {
   open_runtime(*this);
   std::vector<std::shared_ptr<detail::Lane>> lanes;
@@ -258,6 +262,8 @@ void Engine::close() const {
   state(*this).runtime->close();
   for (const Context& context : state(*this).contexts()) context.close();
 }
+
+std::future<void> Engine::close_async() const { return std::async(std::launch::async, &Engine::close, *this); }
 
 bool Engine::is_closed() const { return state(*this).runtime->closed(); }
 

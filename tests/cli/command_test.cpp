@@ -171,6 +171,7 @@ TEST(Command, FailuresExitWithOneAndNameTheCause) {
       {axpy + "2=1", "'a' (float) is given twice"},
       {axpy + "--print a", "'a' is not a buffer"},
       {axpy + "--kernel saxpy", "saxpy"},
+      {axpy + "--language PTX", "axpy.cl is PTX, which cpu:0 does not run"},
       {axpy + "--device abacus", "abacus is unavailable"},
       {axpy + "--compare abacus", "abacus is unavailable"},
       {axpy + "--save y=absent/y.npy", "cannot write absent/y.npy: No such file"},

@@ -132,7 +132,7 @@ TEST_P(EngineContract, CloseFinishesTheWorkAndEndsEveryHandle) {
   queue.launch(add, {.global = 1}, x, 1);
   const Event read = queue.read_async(result, x);
   EXPECT_FALSE(engine.is_closed());
-  engine.close();
+  engine.close_async().get();
   engine.close();
   EXPECT_THAT(result, ElementsAre(2));
   EXPECT_TRUE(read.is_complete());

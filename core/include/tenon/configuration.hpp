@@ -1,6 +1,7 @@
 // Where an engine's settings come from, and what they are.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <tenon/api.hpp>
 #include <tenon/source.hpp>
@@ -15,11 +16,19 @@ struct SettingOverride {
   std::string value;
 };
 
+enum class LogLevel { debug = 1, info, warn, error };
+/// Called from any thread, one call at a time. It must not call Tenon.
+using LogReceiver = std::function<void(LogLevel, std::string_view message)>;
+
+/// "/etc/tenon", or on Windows "tenon" in the ProgramData folder.
+TENON_API std::string default_system_directory();
+
 struct EngineOptions {
-  std::vector<SettingOverride> settings;        ///< They win over every file and variable.
-  CompileOptions compile;                       ///< Defaults for every build.
-  std::string system_directory = "/etc/tenon";  ///< Holds tenon.yaml and conf.d. Empty: none.
-  bool use_environment = true;                  ///< Whether to read the user's file and the TENON_ variables.
+  std::vector<SettingOverride> settings;                      ///< They win over every file and variable.
+  CompileOptions compile;                                     ///< Defaults for every build.
+  std::string system_directory = default_system_directory();  ///< Holds tenon.yaml and conf.d. Empty: none.
+  bool use_environment = true;  ///< Whether to read the user's file and the TENON_ variables.
+  LogReceiver log;              ///< Gets the messages that pass `log.level`, in place of standard error.
 };
 
 enum class SettingType { boolean, integer, size, string, integer_list, string_list };

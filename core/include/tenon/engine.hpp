@@ -121,6 +121,9 @@ class TENON_API Engine : public Handle<detail::EngineState> {
   [[nodiscard]] Program build(const Source& source, const CompileOptions& options = {}) const;
   [[nodiscard]] Kernel compile(const Source& source, const CompileOptions& options = {}) const;
   [[nodiscard]] std::future<Kernel> compile_async(Source source, CompileOptions options = {}) const;
+  /// Waits until the compiler worker has nothing to do, as before a measurement. A backend may be compiling a kernel
+  /// again in the background, for the launches that it has seen.
+  void wait_for_compiles(const std::stop_token& stop = {}) const;
 
   /// Launches and waits. Host memory goes in, and comes back unless it or its parameter is const. Even when it is
   /// cancelled, it returns only once nothing can touch that memory.
@@ -157,6 +160,7 @@ class TENON_API Engine : public Handle<detail::EngineState> {
 
   /// Closes every context on its devices, its backends and its trace. Any later use is an error.
   void close() const;
+  [[nodiscard]] std::future<void> close_async() const;
   [[nodiscard]] bool is_closed() const;
 
  private:

@@ -14,7 +14,7 @@
 
 namespace tenon {
 
-/// `native` is a format of the backend's own.
+/// `native` is a format of the backend's own. It need not be named for a device that takes nothing else.
 enum class Language { opencl_c, cuda, ptx, cubin, spirv, native };
 
 /// "OpenCL C", "CUDA C++", and so on.

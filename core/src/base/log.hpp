@@ -1,4 +1,4 @@
-// An engine's own logger, on standard error.
+// An engine's own logger, on standard error unless the application takes the messages.
 #pragma once
 
 #include <tenon/sdk/abi.h>
@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <tenon/configuration.hpp>
 
 namespace spdlog {
 class logger;
@@ -15,7 +16,7 @@ namespace tenon::detail {
 
 class Log {
  public:
-  explicit Log(const std::string& level);
+  Log(const std::string& level, LogReceiver receiver);
   void write(tenon_log_level level, std::string_view message) const noexcept;
 
  private:

@@ -22,6 +22,7 @@ std::string variable(const char* name);
 fs::path home_directory();
 fs::path user_config_directory();
 fs::path user_cache_directory();
+fs::path system_config_directory();
 /// The folder that holds libtenon.
 fs::path library_directory();
 /// Equal on machines that can run each other's native code.
@@ -74,7 +75,8 @@ class FileLock {
   [[nodiscard]] bool try_lock() const;
 
  private:
-  int file_;
+  struct File;
+  std::unique_ptr<File> file_;
 };
 
 /// A program that talks on its standard input and output. Destruction ends it.

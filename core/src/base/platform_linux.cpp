@@ -107,6 +107,7 @@ std::string variable(const char* name) {
 fs::path home_directory() { return absolute_variable("HOME"); }
 fs::path user_config_directory() { return xdg_directory("XDG_CONFIG_HOME", ".config"); }
 fs::path user_cache_directory() { return xdg_directory("XDG_CACHE_HOME", ".cache"); }
+fs::path system_config_directory() { return "/etc/tenon"; }
 fs::path library_directory() { return fs::path(own_file).parent_path(); }
 std::uint64_t process_id() { return static_cast<std::uint64_t>(getpid()); }
 
@@ -180,15 +181,17 @@ bool write_private_file(const fs::path& file, std::string_view content) {
                   [&](std::size_t at) { return write(target, content.data() + at, content.size() - at); });
 }
 
-FileLock::FileLock(const fs::path& file) : file_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644)) {}
+struct FileLock::File : Descriptor {
+  using Descriptor::Descriptor;
+};
 
-FileLock::~FileLock() {
-  const Descriptor closing(file_);
-  // A child of fork() shares the lock, so closing alone would not end it.
-  flock(file_, LOCK_UN);
-}
+FileLock::FileLock(const fs::path& file)
+    : file_(std::make_unique<File>(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644))) {}
 
-bool FileLock::try_lock() const { return flock(file_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+// A child of fork() shares the lock, so closing alone would not end it.
+FileLock::~FileLock() { flock(*file_, LOCK_UN); }
+
+bool FileLock::try_lock() const { return flock(*file_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
 
 /// A socket can be written without SIGPIPE, and a memory file never blocks the writer.
 struct ChildProcess::Descriptors {

@@ -35,7 +35,10 @@ std::string hash(std::string_view bytes) {
 
 std::string current_hash(const fs::path& file) {
   std::error_code absent;
-  return fs::is_regular_file(file, absent) ? hash(read_file(file, max_dependency_bytes, ErrorKind::internal)) : "";
+  const fs::file_status status = fs::status(file, absent);
+  // A compiler that found a folder missing looked for nothing in it.
+  if (fs::is_directory(status)) return "folder";
+  return fs::is_regular_file(status) ? hash(read_file(file, max_dependency_bytes, ErrorKind::internal)) : "";
 }
 
 std::optional<sdk::Artifact> load(const fs::path& file) {

@@ -35,6 +35,8 @@ std::string CompilerService::program() const {
 }
 
 sdk::Artifact CompilerService::compile(const sdk::Source& source, const sdk::Target& target, const Stop& stop) {
+  ++compiling_;
+  const auto counted = on_release([this] { --compiling_; });
   std::error_code absent;
   const std::uint64_t size = fs::file_size(program_, absent);
   const std::int64_t modified = fs::last_write_time(program_, absent).time_since_epoch().count();
@@ -82,6 +84,13 @@ void CompilerService::check_in(Worker worker) {
   ++free_places_;
   if (worker) idle_.push_back(std::move(worker));
   returned_.notify_one();
+}
+
+void CompilerService::wait_until_idle(const Stop& stop) const {
+  while (compiling_ != 0) {
+    stop.check("the wait");
+    std::this_thread::sleep_for(stop_latency);
+  }
 }
 
 void CompilerService::stop_idle_workers() {

@@ -20,6 +20,7 @@ class CompilerService {
   sdk::Artifact compile(const sdk::Source& source, const sdk::Target& target, const Stop& stop);
   /// Empty where it is not installed.
   [[nodiscard]] std::string program() const;
+  void wait_until_idle(const Stop& stop) const;
   void stop_idle_workers();
 
  private:
@@ -34,6 +35,7 @@ class CompilerService {
   const Log& log_;
   const fs::path program_;
   const std::string memory_limit_;
+  std::atomic<int> compiling_ = 0;
   std::mutex mutex_;
   std::condition_variable returned_;
   std::int64_t free_places_;

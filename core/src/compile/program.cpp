@@ -184,8 +184,7 @@ using detail::state;
 Program Context::build(const Source& source, const CompileOptions& options) const {
   state(*this).keeper->check_open();
   return Handles::make<Program>(std::make_shared<detail::ProgramState>(
-      Handles::shared(*this), detail::make_recipe(source, options, state(*this).device.runtime),
-      detail::Stop{options.stop}));
+      Handles::shared(*this), detail::make_recipe(source, options, state(*this).device), detail::Stop{options.stop}));
 }
 
 std::future<Program> Context::build_async(Source source, CompileOptions options) const {

@@ -35,7 +35,7 @@ Language language_by_keyword(std::string_view text) {
   return Language::opencl_c;
 }
 
-Language detect_language(const std::string& name, std::string_view text) {
+Language detect_language(const std::string& name, std::string_view text, const DeviceInfo& device) {
   using enum Language;
   const std::string file = lower_case(name);
   for (const auto& [extension, language] : {std::pair{".cl", opencl_c},
@@ -47,6 +47,7 @@ Language detect_language(const std::string& name, std::string_view text) {
                                             {".spv", spirv}}) {
     if (file.ends_with(extension)) return language;
   }
+  if (device.languages == std::vector{native}) return native;
   if (text.starts_with("\177ELF") || text.starts_with("\x50\xED\x55\xBA")) return cubin;
   if (text.starts_with("\x03\x02\x23\x07") || text.starts_with("\x07\x23\x02\x03")) return spirv;
   return language_by_keyword(text);
@@ -89,7 +90,8 @@ void add_lists(sdk::Source& source, const CompileOptions& options) {
 
 }  // namespace
 
-Recipe make_recipe(const Source& source, const CompileOptions& options, const Runtime& runtime) {
+Recipe make_recipe(const Source& source, const CompileOptions& options, const DeviceState& device) {
+  const Runtime& runtime = device.runtime;
   const CompileOptions& defaults = runtime.compile_defaults;
   const Configuration& configuration = runtime.services->configuration;
   const auto chosen = [&]<class T>(std::optional<T> CompileOptions::* option, std::type_identity_t<T> fallback) {
@@ -102,7 +104,8 @@ Recipe make_recipe(const Source& source, const CompileOptions& options, const Ru
   const std::string name = source.name.empty() ? "source" : source.name;
   if (source.text.size() > max_source_bytes)
     refuse("{}: the source is larger than the limit of {} MiB", name, max_source_bytes >> 20);
-  const Language language = chosen(&CompileOptions::language, detect_language(name, without_bom(source.text)));
+  const Language language =
+      chosen(&CompileOptions::language, detect_language(name, without_bom(source.text), device.info));
   const int optimization =
       chosen(&CompileOptions::optimization, static_cast<int>(configuration.number("compile.optimization")));
   if (optimization < 0 || optimization > 3) refuse("the optimization level is {}, but must be 0 to 3", optimization);

@@ -8,8 +8,6 @@
 
 namespace tenon::detail {
 
-class Runtime;
-
 /// All that a build for any device needs.
 struct Recipe {
   sdk::Source source;
@@ -17,7 +15,7 @@ struct Recipe {
   bool large_shared_memory;
 };
 
-/// Checks the source, tells its language, and fills in the engine's defaults.
-Recipe make_recipe(const Source& source, const CompileOptions& options, const Runtime& runtime);
+/// Checks the source, tells its language, and fills in the defaults of the device's engine.
+Recipe make_recipe(const Source& source, const CompileOptions& options, const DeviceState& device);
 
 }  // namespace tenon::detail

@@ -207,6 +207,8 @@ std::vector<Setting> Configuration::all() const {
 
 }  // namespace detail
 
+std::string default_system_directory() { return detail::to_text(detail::platform::system_config_directory()); }
+
 std::vector<std::string> check_configuration(const std::string& file, const EngineOptions& options) {
   if (file.empty()) detail::raise(ErrorKind::configuration, "the configuration file's name is empty");
   return detail::Configuration(options, detail::to_path(file)).remarks;

@@ -14,7 +14,7 @@ Extensions find_extensions(const tenon_device_table& table, tenon_device* device
   Extensions found{};
   const auto find = [&]<class Table>(const Table*& slot, const char* name) {
     const auto* offered = static_cast<const Table*>(table.device_extension(device, name));
-    if (is_complete(offered)) slot = offered;
+    if (sdk::is_complete(offered)) slot = offered;
   };
   find(found.views, TENON_EXTENSION_VIEWS);
   find(found.memory_status, TENON_EXTENSION_MEMORY_STATUS);

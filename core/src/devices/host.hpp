@@ -15,10 +15,11 @@
 namespace tenon::detail {
 
 struct Services {
-  explicit Services(const EngineOptions& options) : configuration(options) {}
+  explicit Services(const EngineOptions& options)
+      : configuration(options), log(configuration.text("log.level"), options.log) {}
 
   Configuration configuration;
-  Log log{configuration.text("log.level")};
+  Log log;
   Cache cache{configuration, log};
   CompilerService compiler{configuration, cache, log};
 };

@@ -10,7 +10,7 @@ namespace {
 
 template <class Table>
 Table checked(const Table* table, const char* name) {
-  if (!is_complete(table)) {
+  if (!sdk::is_complete(table)) {
     raise(ErrorKind::internal, "the plugin's {} table is missing, shorter than {} bytes, or lacks a function", name,
           sizeof(Table));
   }

@@ -4,6 +4,7 @@
 #include <tenon/sdk/abi.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <memory>
 #include <new>
@@ -27,6 +28,18 @@ Struct read_struct(const Struct& theirs) noexcept {
   Struct ours{};
   std::memcpy(&ours, &theirs, std::min<std::size_t>(theirs.struct_size, sizeof ours));
   return ours;
+}
+
+/// Whether a table is long enough and has all its functions.
+template <class Table>
+bool is_complete(const Table* table) {
+  if (table == nullptr || table->struct_size < sizeof(Table)) return false;
+  std::array<void (*)(), sizeof(Table) / sizeof(void (*)())> slots{};
+  std::memcpy(static_cast<void*>(slots.data()), table, sizeof(Table));
+  for (std::size_t index = 1; index < slots.size(); ++index) {
+    if (slots[index] == nullptr) return false;
+  }
+  return true;
 }
 
 struct Release {

@@ -31,6 +31,8 @@ class Host {
  public:
   explicit Host(const tenon_host* abi) : abi_(abi) {}
 
+  [[nodiscard]] const tenon_host* abi() const noexcept { return abi_; }
+
   void log(tenon_log_level level, const std::string& message) const { abi_->log(abi_, level, message.c_str()); }
 
   [[nodiscard]] std::vector<std::string> list_setting(const char* name) const {

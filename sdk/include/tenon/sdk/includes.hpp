@@ -20,6 +20,11 @@ namespace tenon::sdk {
 /// From UTF-8.
 inline std::filesystem::path to_path(std::string_view text) { return std::u8string(text.begin(), text.end()); }
 
+inline std::string to_text(const std::filesystem::path& path) {
+  const std::u8string text = path.u8string();
+  return {text.begin(), text.end()};
+}
+
 namespace detail {
 
 class IncludeSearch {
@@ -51,8 +56,7 @@ class IncludeSearch {
 
   bool visit(const std::filesystem::path& path) {
     constexpr std::size_t most_files = 4096;  // Ends a cycle that spells its path anew on each turn.
-    const std::u8string text = path.u8string();
-    const auto [entry, added] = files.try_emplace(std::string(text.begin(), text.end()));
+    const auto [entry, added] = files.try_emplace(to_text(path));
     if (!added) return true;
     Dependency& file = entry->second;
     std::error_code ignored;

@@ -112,13 +112,18 @@ inline constexpr tenon_engine_table engine_table{
       return guard([&] { self(queue).launch(self(launch->kernel), *launch); });
     }};
 
-template <Devices (*Open)(Host)>
-inline constexpr tenon_plugin plugin{sizeof(tenon_plugin), TENON_ABI_MAJOR, TENON_ABI_MINOR,
-                                     &device_table<Open>,  &context_table,  &engine_table};
-
 }  // namespace tenon::sdk::detail
+
+namespace tenon::sdk {
+
+/// A backend that is linked into an application passes these to Engine::register_backend.
+template <Devices (*Open)(Host)>
+inline constexpr tenon_plugin plugin_tables{sizeof(tenon_plugin),        TENON_ABI_MAJOR,        TENON_ABI_MINOR,
+                                            &detail::device_table<Open>, &detail::context_table, &detail::engine_table};
+
+}  // namespace tenon::sdk
 
 #define TENON_PLUGIN(open_devices)                                                            \
   extern "C" TENON_PLUGIN_EXPORT const tenon_plugin* tenon_plugin_entry(uint32_t, uint32_t) { \
-    return &::tenon::sdk::detail::plugin<open_devices>;                                       \
+    return &::tenon::sdk::plugin_tables<open_devices>;                                        \
   }

@@ -53,6 +53,16 @@ struct Source {
   [[nodiscard]] bool has(std::uint32_t flag) const noexcept { return (flags & flag) != 0; }
 };
 
+/// What makes code for a kernel of `source` from its artifact's `intermediate`, without the front end.
+inline Source intermediate_source(const Source& source, std::string intermediate) {
+  return {.language = TENON_LANGUAGE_INTERMEDIATE,
+          .text = std::move(intermediate),
+          .name = source.name,
+          .optimization = source.optimization,
+          .flags = source.flags,
+          .max_registers = source.max_registers};
+}
+
 inline Source from_abi(const tenon_source& theirs) {
   const tenon_source abi = read_struct(theirs);
   Source source{.language = abi.language,

@@ -54,9 +54,11 @@ class PrimaryContext {
     tenon_native event = 0;
     call(table_->event_create, &event);
     Owned owned = own(event, table_->event_destroy);
-    call(table_->record, event);
+    record(event);
     return owned;
   }
+  /// The same, into a CUevent of the caller's.
+  void record(NativeHandle event) const { call(table_->record, event.as<tenon_native>()); }
 
   /// All later work waits for a CUevent, such as Event::native gives. The host does not.
   void wait(NativeHandle event) const { call(table_->wait, event.as<tenon_native>()); }
