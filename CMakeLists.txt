@@ -38,6 +38,7 @@ endif()
 
 add_subdirectory(sdk)
 add_subdirectory(core)
+add_subdirectory(config)
 add_subdirectory(plugins/compiler)
 add_subdirectory(plugins/cpu)
 add_subdirectory(plugins/cuda)
