@@ -9,10 +9,10 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 
 add_executable(tenon_bench bare_opencl.cpp chart.cpp cpu_kernels.cpp cpu_scaling.cpp interfaces.cpp main.cpp measure.cpp
-                           opencl_driver.cpp report.cpp)
+                           opencl_driver.cpp report.cpp scale.cpp)
 target_link_libraries(tenon_bench PRIVATE tenon_workloads tenon_test_support CLI11::CLI11 fmt::fmt
                                           nlohmann_json::nlohmann_json OpenCL::OpenCL)
-add_dependencies(tenon_bench tenon_plugin_cpu tenon_plugin_opencl)
+add_dependencies(tenon_bench tenon_cli tenon_plugin_cpu tenon_plugin_opencl)
 if(TARGET tenon_plugin_cuda)
   add_dependencies(tenon_bench tenon_plugin_cuda)
   target_sources(tenon_bench PRIVATE bare_cuda.cpp cuda_driver.cpp gpu_kernels.cpp)

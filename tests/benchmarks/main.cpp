@@ -40,6 +40,7 @@ std::vector<Suite> all_suites() {
   return {{"cpu", time_cpu_kernels, {"cpu"}},
           {"scaling", time_cpu_scaling, {"cpu"}},
           {"interfaces", time_interfaces, {}},
+          {"scale", time_scale, {"cpu"}},
           {"opencl", time_opencl_driver, {"opencl"}},
 #ifdef TENON_BENCH_CUDA
           {"opencl-c-on-cuda", time_opencl_c_on_cuda, {"cuda", "opencl:gpu"}},

@@ -34,6 +34,7 @@ void time_cpu_kernels(Session& session);
 void run_cpu_child(const std::string& file);
 void time_cpu_scaling(Session& session);
 void time_interfaces(Session& session);
+void time_scale(Session& session);
 void time_opencl_driver(Session& session);
 
 void time_opencl_c_on_cuda(Session& session);
