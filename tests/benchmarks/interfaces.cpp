@@ -50,6 +50,14 @@ class Interfaces {
     add(
         "unified buffers", [&] { queue_.launch(kernel, {.global = count_}, unified_in, unified_out, count_).wait(); },
         resident, [&] { out_ = unified_out.read(); });
+    add(
+        "unified round trip",
+        [&] {
+          unified_in.write(in_);
+          queue_.launch(kernel, {.global = count_}, unified_in, unified_out, count_);
+          unified_out.read_bytes(std::as_writable_bytes(std::span(out_)));
+        },
+        [&] { queue_.write_async(device_in_, in_), launch(queue_, count_), read(); }, {});
     const Graph graph = queue_.record([&](const Queue& recorder) { launch(recorder, count_); });
     add("graph of one launch", [&] { queue_.replay(graph).wait(); }, resident, read);
     add("changing scalar", [&, limit = count_]() mutable { launch(queue_, ++limit).wait(); }, resident, read);

@@ -56,6 +56,8 @@ class Scale {
     const std::string row = fmt::format("new engine, {} more manifests", size_.manifests);
     if (!begins(row)) return;
     const std::string manifest = test::read_file(test::build_path("lib/tenon/plugins/cpu.yaml"));
+    std::filesystem::create_directory(folder_.path() / "plugins");
+    std::filesystem::copy(test::build_path("lib/tenon/plugins/tenon-cpu.so"), folder_.path() / "plugins");
     for (int index = 0; index < size_.manifests; ++index) {
       folder_.write(fmt::format("plugins/{}.yaml", index),
                     fmt::format("name: vendor{}{}", index, manifest.substr(manifest.find('\n'))));

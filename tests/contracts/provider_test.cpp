@@ -144,6 +144,23 @@ TEST_P(ProviderContract, AUnifiedBufferIsCopiedOnlyWhenStale) {
   EXPECT_TRUE(throws(ErrorKind::invalid_argument, {"8 bytes"}, [&] { x.write(Floats{1}); }));
 }
 
+TEST_P(ProviderContract, ALargeUnifiedBufferIsRewrittenWhileALaunchStillNeedsItsOldData) {
+  const Kernel axpy = compile(axpy_source);
+  constexpr std::size_t count = 1 << 18;
+  const UnifiedBuffer x(Floats(count, 1));
+  const UnifiedBuffer<float> y(count);
+  queue.launch(axpy, {.global = count}, y, x, 1, count).wait();
+  Stall stall(queue);
+  queue.launch(axpy, {.global = count}, y, x, 10, count);
+  x.write(Floats(count, 2));
+  stall.release();
+  queue.launch(axpy, {.global = count}, y, x, 100, count);
+  EXPECT_TRUE(y.read() == Floats(count, 211));
+  EXPECT_EQ(x.transfers(), 2);
+  context.close();
+  EXPECT_TRUE(x.read() == Floats(count, 2));
+}
+
 TEST_P(ProviderContract, AUnifiedBufferOutlivesTheContextThatWroteIt) {
   const Kernel add = compile(add_source);
   const UnifiedBuffer x(Ints{1});

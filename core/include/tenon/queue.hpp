@@ -74,7 +74,7 @@ class TENON_API Queue : public Handle<detail::QueueState> {
   }
   template <class T>
   [[nodiscard]] std::vector<T> read(const Buffer<T>& from) const {
-    std::vector<T> values(from.size());
+    auto values = detail::make_vector<std::vector<T>>(from.size());
     read(values, from);
     return values;
   }

@@ -93,9 +93,11 @@ class TypedKernel {
   }
 
   static Out sized([[maybe_unused]] std::size_t count) {
-    Out output{};
-    if constexpr (requires { output.resize(count); }) output.resize(count);
-    return output;
+    if constexpr (requires(Out output) { output.resize(count); }) {
+      return detail::make_vector<Out>(count);
+    } else {
+      return {};
+    }
   }
 
   Invocation default_invocation(const In& input, Argument output) const {

@@ -62,6 +62,20 @@ inline constexpr bool is_vector = false;
 template <class T, std::size_t Lanes>
 inline constexpr bool is_vector<std::array<T, Lanes>> = std::is_arithmetic_v<T> || std::is_same_v<T, Half>;
 
+/// Asks for huge pages where the memory is large and untouched. Faulting in small ones takes longer than most kernels.
+TENON_API void prepare_new_memory(void* memory, std::size_t bytes) noexcept;
+
+template <class Vector>
+Vector make_vector(std::size_t count) {
+  Vector values;
+  if constexpr (requires { values.reserve(count); }) {
+    values.reserve(count);
+    prepare_new_memory(values.data(), count * sizeof *values.data());
+  }
+  values.resize(count);
+  return values;
+}
+
 template <class T>
 constexpr Scalar scalar_of() {
   using enum Scalar;

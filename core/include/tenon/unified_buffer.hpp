@@ -28,7 +28,7 @@ class TENON_API AnyUnifiedBuffer : public Handle<detail::UnifiedState> {
 
   template <Element T>
   [[nodiscard]] std::vector<T> read() const {
-    std::vector<T> values(size() * type().size / sizeof(T));
+    auto values = detail::make_vector<std::vector<T>>(size() * type().size / sizeof(T));
     read_bytes(std::as_writable_bytes(std::span(values)), type_of<T>());
     return values;
   }

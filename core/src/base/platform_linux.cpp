@@ -280,3 +280,9 @@ std::string ChildProcess::post_mortem() {
 }
 
 }  // namespace tenon::detail::platform
+
+void tenon::detail::prepare_new_memory(void* memory, std::size_t bytes) noexcept {
+  constexpr std::size_t huge_page = 2 << 20;
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes - (bytes % huge_page), MADV_HUGEPAGE);
+}

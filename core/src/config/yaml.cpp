@@ -131,6 +131,22 @@ void normalize(std::string& text, const std::string& file_name) {
   }
 }
 
+/// yaml-cpp names none of these, and may notice one only on the next line.
+std::string likely_cause(const std::string& text, int line) {
+  std::istringstream lines(text);
+  std::string content;
+  for (int number = 0; number <= line && std::getline(lines, content); ++number) {
+    if (number + 1 < line) continue;
+    const char* cause = content.substr(0, content.find_first_not_of(" \t")).find('\t') != std::string::npos
+                            ? "is indented with a tab; use spaces"
+                        : content.find("\xC2\xA0") != std::string::npos ? "holds a no-break space; use a plain one"
+                        : content.starts_with("```")                    ? "is a Markdown fence; remove it"
+                                                                        : nullptr;
+    if (cause != nullptr) return fmt::format("; line {} {}", number + 1, cause);
+  }
+  return {};
+}
+
 }  // namespace
 
 const std::vector<Node>& Node::entries(const std::string& what) const {
@@ -145,13 +161,13 @@ const Node* Node::find(std::string_view name) const {
 
 Node parse_yaml(std::string text, const std::string& file_name) {
   normalize(text, file_name);
-  std::istringstream stream(std::move(text));
+  std::istringstream stream(text);
   TreeBuilder builder(file_name);
   try {
     YAML::Parser parser(stream);
     if (parser.HandleNextDocument(builder)) parser.HandleNextDocument(builder);
   } catch (const YAML::Exception& error) {
-    builder.at(error.mark).reject("invalid YAML: {}", error.msg);
+    builder.at(error.mark).reject("invalid YAML: {}{}", error.msg, likely_cause(text, error.mark.line));
   }
   return builder.root ? std::move(*builder.root) : builder.at({});
 }

@@ -11,16 +11,19 @@
 namespace tenon {
 namespace detail {
 
-void UnifiedState::refresh_host(const Stop& stop) {
-  if (host_is_current) return;
+void UnifiedState::download(std::span<std::byte> to, const Stop& stop) {
   const Copy& copy = copies.front();
   ContextState& context = *state(copy.buffer).context;
   if (copy.user) wait_for(copy.user.barrier(), stop);
   QueueLease lease(context, {});
-  submit_read(lease.queue(), host, copy.buffer);
+  submit_read(lease.queue(), to, copy.buffer);
   lease.finish();
-  host_is_current = true;
   ++transfers;
+}
+
+void UnifiedState::refresh_host(const Stop& stop) {
+  if (!host_is_current) download(host, stop);
+  host_is_current = true;
 }
 
 UnifiedState::Copy& UnifiedState::current_copy(QueueState& queue, const Stop& stop) {
@@ -87,6 +90,9 @@ void UnifiedArguments::commit(const Queue& user) {
 
 namespace {
 
+/// From this size on, a detour through the host's copy would take as long as the transfer itself.
+constexpr std::size_t direct_bytes = 1 << 20;
+
 void check_whole(const UnifiedState& unified, std::size_t bytes, ElementType type) {
   if (!serves(unified.type, type) && !serves(type, unified.type)) {
     refuse("the unified buffer holds {}, not {}", to_string(unified.type), to_string(type));
@@ -117,6 +123,15 @@ void AnyUnifiedBuffer::write_bytes(std::span<const std::byte> from, ElementType 
   detail::UnifiedState& unified = state(*this);
   detail::check_whole(unified, from.size(), type);
   const std::scoped_lock lock(unified.mutex);
+  if (from.size() >= detail::direct_bytes && unified.copies.size() == 1) {
+    // A new buffer, since launches that are still queued use the old one.
+    detail::UnifiedState::Copy& copy = unified.copies.front();
+    copy.buffer = copy.buffer.context().upload(unified.type, from);
+    copy.user = {};
+    unified.host_is_current = false;
+    ++unified.transfers;
+    return;
+  }
   std::ranges::copy(from, unified.host.begin());
   unified.host_is_current = true;
   unified.copies.clear();
@@ -126,6 +141,7 @@ void AnyUnifiedBuffer::read_bytes(std::span<std::byte> to, ElementType type) con
   detail::UnifiedState& unified = state(*this);
   detail::check_whole(unified, to.size(), type);
   const std::scoped_lock lock(unified.mutex);
+  if (to.size() >= detail::direct_bytes && !unified.host_is_current) return unified.download(to, {});
   unified.refresh_host({});
   std::ranges::copy(unified.host, to.begin());
 }

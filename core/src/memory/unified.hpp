@@ -19,8 +19,10 @@ class UnifiedState : public std::enable_shared_from_this<UnifiedState> {
     Queue user;  ///< The queue that used it last, if that may not have finished.
   };
 
-  UnifiedState(ElementType element, std::size_t bytes) : type(element), host(bytes) {}
+  UnifiedState(ElementType element, std::size_t bytes)
+      : type(element), host(make_vector<std::vector<std::byte>>(bytes)) {}
 
+  void download(std::span<std::byte> to, const Stop& stop);
   void refresh_host(const Stop& stop);
   Copy& current_copy(QueueState& queue, const Stop& stop);
   /// Drops the copy in that context, after saving its data if no other place has it.
