@@ -9,7 +9,7 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 add_library(tenon SHARED
   src/base/errors.cpp
   src/base/log.cpp
-  src/base/platform_linux.cpp
+  src/base/platform_${platform}.cpp
   src/base/text.cpp
   src/base/trace.cpp
   src/compile/cache.cpp
@@ -59,13 +59,16 @@ target_link_libraries(tenon
   PUBLIC Threads::Threads
   PRIVATE tenon_protocol Boost::headers fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog yaml-cpp ${XXHASH_LIBRARY}
           ${CMAKE_DL_LIBS})
-target_link_options(tenon PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions)
+if(NOT WIN32)
+  target_link_options(tenon PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions)
+endif()
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Tenon)
 write_basic_package_version_file(TenonConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(TARGETS tenon EXPORT TenonTargets LIBRARY COMPONENT library NAMELINK_COMPONENT development)
+install(TARGETS tenon EXPORT TenonTargets LIBRARY COMPONENT library NAMELINK_COMPONENT development
+        RUNTIME COMPONENT library ARCHIVE COMPONENT development)
 install(DIRECTORY include/ TYPE INCLUDE COMPONENT development)
 install(EXPORT TenonTargets NAMESPACE Tenon:: DESTINATION ${package_folder} COMPONENT development)
 install(FILES cmake/TenonConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/TenonConfigVersion.cmake

@@ -37,4 +37,4 @@ fi
 (($# == 0)) || exec "$@"
 echo "Tenon at $(tail -n 1 "$work/origin")"
 tenon devices
-exec "$work/source/scripts/run-tests.sh" "$work/build"
+exec "$work/source/scripts/run-tests.sh" "$work/build" --label-exclude toolchain

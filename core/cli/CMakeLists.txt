@@ -8,7 +8,7 @@ target_include_directories(tenon_cli_data PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tenon_cli_data PUBLIC Tenon::tenon fmt::fmt)
 
 add_executable(tenon_cli
-  bench.cpp doctor.cpp json.cpp listings.cpp main.cpp output_file.cpp platform_linux.cpp run.cpp text.cpp)
+  bench.cpp doctor.cpp json.cpp listings.cpp main.cpp output_file.cpp platform_${platform}.cpp run.cpp text.cpp)
 target_link_libraries(tenon_cli PRIVATE tenon_cli_data CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # The doctor names the packages of those bundled plugins that it does not find.
@@ -17,6 +17,6 @@ list(TRANSFORM bundled REPLACE "^.*/(.*)\\.yaml$" "\"\\1\"")
 list(JOIN bundled "," bundled)
 set_source_files_properties(doctor.cpp PROPERTIES COMPILE_DEFINITIONS "TENON_BUNDLED_PLUGINS=${bundled}")
 
-file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(tenon_cli PROPERTIES OUTPUT_NAME tenon INSTALL_RPATH $ORIGIN/${libraries})
+set_target_properties(tenon_cli PROPERTIES OUTPUT_NAME tenon)
+tenon_make_command(tenon_cli)
 install(TARGETS tenon_cli COMPONENT command)

@@ -10,6 +10,6 @@ set_target_properties(cli_faulty_plugin PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRE
 
 find_package(nlohmann_json REQUIRED)
 tenon_add_test(cli_tests
-  SOURCES arguments_test.cpp command_test.cpp examples_test.cpp shell.cpp
+  SOURCES arguments_test.cpp command_test.cpp examples_test.cpp
   LIBRARIES tenon_cli_data tenon_test_support nlohmann_json::nlohmann_json
   DEPENDS tenon_cli examples cli_faulty_plugin)

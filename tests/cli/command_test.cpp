@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "shell.hpp"
+#include "support/shell.hpp"
 
 namespace tenon::test {
 namespace {

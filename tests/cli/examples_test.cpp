@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "shell.hpp"
+#include "support/shell.hpp"
 
 namespace tenon::test {
 namespace {

@@ -8,13 +8,15 @@
 namespace tenon::detail {
 namespace {
 
+/// `last` is the offset of the last function that the major's first minor had. Later ones may be null in the result.
 template <class Table>
-Table checked(const Table* table, const char* name) {
-  if (!sdk::is_complete(table)) {
+Table checked(const Table* table, std::size_t last, const char* name) {
+  const std::size_t required = last + sizeof(void (*)());
+  if (!sdk::is_complete(table, required)) {
     raise(ErrorKind::internal, "the plugin's {} table is missing, shorter than {} bytes, or lacks a function", name,
-          sizeof(Table));
+          required);
   }
-  return *table;
+  return sdk::read_struct(*table);
 }
 
 }  // namespace
@@ -49,7 +51,9 @@ PluginTables checked_tables(const tenon_plugin* plugin) {
   const tenon_plugin read = sdk::read_struct(*plugin);
   const std::string mismatch = abi_mismatch(read.abi_major, fmt::format("{}.{}", read.abi_major, read.abi_minor));
   if (!mismatch.empty()) raise({ErrorKind::internal, mismatch});
-  return {checked(read.device, "device"), checked(read.context, "context"), checked(read.engine, "engine")};
+  return {checked(read.device, offsetof(tenon_device_table, device_extension), "device"),
+          checked(read.context, offsetof(tenon_context_table, fence_destroy), "context"),
+          checked(read.engine, offsetof(tenon_engine_table, queue_launch), "engine")};
 }
 
 }  // namespace tenon::detail

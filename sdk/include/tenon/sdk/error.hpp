@@ -30,13 +30,13 @@ Struct read_struct(const Struct& theirs) noexcept {
   return ours;
 }
 
-/// Whether a table is long enough and has all its functions.
+/// Whether a table has all the functions in its first `bytes`.
 template <class Table>
-bool is_complete(const Table* table) {
-  if (table == nullptr || table->struct_size < sizeof(Table)) return false;
+bool is_complete(const Table* table, std::size_t bytes = sizeof(Table)) {
+  if (table == nullptr || table->struct_size < bytes) return false;
   std::array<void (*)(), sizeof(Table) / sizeof(void (*)())> slots{};
-  std::memcpy(static_cast<void*>(slots.data()), table, sizeof(Table));
-  for (std::size_t index = 1; index < slots.size(); ++index) {
+  std::memcpy(static_cast<void*>(slots.data()), table, bytes);
+  for (std::size_t index = 1; index < bytes / sizeof slots[0]; ++index) {
     if (slots[index] == nullptr) return false;
   }
   return true;

@@ -1,4 +1,4 @@
-#include "shell.hpp"
+#include "support/shell.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
