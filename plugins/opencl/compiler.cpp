@@ -1,6 +1,7 @@
 #include "compiler.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <iomanip>
 #include <sstream>
 #include <vector>
@@ -22,6 +23,20 @@ std::string make_preamble(const sdk::Source& source, const std::string& salt) {
   }
   text << "#line 1 " << std::quoted(source.name) << '\n';
   return text.str();
+}
+
+/// NVIDIA's driver ignores `#line`, and counts the preamble's lines in a file that it calls "<kernel>".
+std::string restore_lines(std::string log, const std::string& name, long preamble_lines) {
+  constexpr std::string_view marker = "<kernel>:";
+  for (auto at = log.find(marker); at != std::string::npos; at = log.find(marker, at + 1)) {
+    long line = 0;
+    const char* end = std::from_chars(&log[at + marker.size()], log.data() + log.size(), line).ptr;
+    if (line <= preamble_lines) continue;
+    const std::string place = name + ':' + std::to_string(line - preamble_lines);
+    log.replace(at, end - &log[at], place);
+    at += place.size() - 1;
+  }
+  return log;
 }
 
 std::string make_options(const Device& device, const sdk::Source& source) {
@@ -61,6 +76,7 @@ ProgramHandle Compiler::build(const std::string& appendix, std::string& log) con
   const std::string options = options_ + folders.options();
   const cl_int status = cl().build_program.unchecked(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
   log = folders.restore_paths(query<std::string>(cl().build_info, program.get(), device_, CL_PROGRAM_BUILD_LOG));
+  log = restore_lines(log, source_.name, std::ranges::count(preamble_, '\n'));
   if (status == CL_SUCCESS) return program;
   if (status == CL_OUT_OF_HOST_MEMORY) fail(status, cl().build_program.name);
   throw sdk::Error(TENON_COMPILATION, !log.empty() ? log

@@ -1,5 +1,6 @@
 // Finds the devices of every platform.
 #include <csignal>
+#include <cstdlib>
 #include <map>
 #include <tenon/sdk/plugin.hpp>
 
@@ -30,10 +31,19 @@ class KeepSignalHandlers {
 #endif
 };
 
+/// Some versions of Khronos' loader split this list in place, which would leave child processes its first driver alone.
+cl_int count_platforms(cl_uint& count) {
+  char* const drivers = std::getenv("OCL_ICD_FILENAMES");
+  const std::string before = drivers != nullptr ? drivers : "";
+  const cl_int status = cl().get_platforms.unchecked(0, nullptr, &count);
+  if (drivers != nullptr && before != drivers) before.copy(drivers, before.size());
+  return status;
+}
+
 /// By name, since the loader's own order follows that of a directory.
 std::multimap<std::string, cl_platform_id> list_platforms() {
   cl_uint count = 0;
-  const cl_int status = cl().get_platforms.unchecked(0, nullptr, &count);
+  const cl_int status = count_platforms(count);
   if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && count == 0)) {
     throw sdk::Error(TENON_UNAVAILABLE,
                      "no OpenCL platform is registered; install your device's OpenCL driver, or pocl-opencl-icd");

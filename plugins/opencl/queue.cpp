@@ -55,7 +55,7 @@ void Queue::launch(sdk::Kernel& kernel, const tenon_launch& launch) {
   const Sizes local = to_sizes(grid.local);
   auto& ours = static_cast<Kernel&>(kernel);
   const auto bound = ours.bind(launch.arguments);
-  enqueue(cl().launch, ours.get(), grid.dimensions, offset.data(), global.data(),
+  enqueue(cl().launch, ours.get(), grid.dimensions, offset == Sizes{} ? nullptr : offset.data(), global.data(),
           local[0] == 0 ? nullptr : local.data());
 }
 
