@@ -11,8 +11,9 @@ trap 'rm -rf "$stage"' EXIT
 
 mkdir -p "$stage/tree/source" "$stage/tree/build" "$stage/libraries"
 git ls-files -z --cached --others --exclude-standard | tar -c --null --files-from=- | tar -x -C "$stage/tree/source"
-tar -c -C "$build" --exclude=CMakeFiles --exclude=Testing --exclude='*.a' --exclude='*.bc' --exclude='*.ninja' \
-  --exclude='.ninja*' --exclude='*.shards' --exclude=pocl-cache --exclude=compile_commands.json --exclude=Unity . |
+tar -c -C "$build" --exclude='*.dir' --exclude='CompilerId*' --exclude=Testing --exclude='*.a' --exclude='*.bc' --exclude='*.ninja' \
+  --exclude='.ninja*' --exclude='*.shards' --exclude=pocl-cache --exclude=compile_commands.json --exclude=Unity \
+  --exclude='*.pch' --exclude=tenon-pack-builtins --exclude=tenon-precompile . |
   tar -x -C "$stage/tree/build"
 mkdir "$stage/tree/piglit"
 tar -c -C "${TENON_PIGLIT_ROOT:-/usr/lib/$(g++ -print-multiarch)/piglit}" tests/cl/program/execute generated_tests/cl |
@@ -26,7 +27,7 @@ binaries=()
 while IFS= read -r -d '' file; do
   if [[ $(head -c 4 "$file" | tr -d '\0') == $'\177ELF' ]]; then binaries+=("$file"); fi
 done < <(find "$stage/tree/build" -type f -executable -print0)
-strip --strip-debug "${binaries[@]}"
+strip --strip-unneeded "${binaries[@]}"
 mapfile -t libraries < <(ldd "${binaries[@]}" | sed -n 's/.* => \(\/.*\) (0x.*/\1/p' | sort -u |
   grep -v -E "$from_host" | grep -v -F -e "$stage" -e "$build")
 

@@ -1,6 +1,8 @@
 // The cpu backend on all cores beside one thread.
 #include <sched.h>
 
+#include <deque>
+#include <future>
 #include <set>
 
 #include "suites.hpp"
@@ -20,20 +22,36 @@ std::size_t physical_cores() {
   return cores.size();
 }
 
+/// One thread's time while every core runs such a thread: what the machine allows, whatever cores it claims to have.
+double time_side_by_side(const Problem& problem, std::deque<workloads::TenonRunner>& runners, double seconds) {
+  std::vector<std::future<double>> running;
+  for (workloads::TenonRunner& runner : runners) {
+    running.push_back(std::async(std::launch::async, [&] { return race(problem, {&runner}, seconds).front(); }));
+  }
+  std::vector<double> times(running.size());
+  std::ranges::transform(running, times.begin(), &std::future<double>::get);
+  return median(times);
+}
+
 }  // namespace
 
 void time_cpu_scaling(Session& session) {
   const std::size_t cores = physical_cores();
-  Table table{"cpu: microseconds on " + std::to_string(cores) + " physical cores", {"tenon", "1 thread/cores"}};
+  Table table{"cpu: microseconds on " + std::to_string(cores) + " physical cores", {"tenon", "1 thread/cores", "copies/cores"}};
   for (const std::string file : {"mandelbrot.cl", "nbody.cl", "matmul_tiled.cl"}) {
     if (!session.begins(file)) continue;
     const workloads::Workload workload = find_workload(file);
     workloads::TenonRunner all(session.engine.context("cpu"));
-    workloads::TenonRunner one(Engine(test::isolated_options({{"backends.cpu.threads", "1"}})).context("cpu"));
     all.build(workload);
-    one.build(workload);
-    const auto times = race(Problem(workload, all.signature()), {&all, &one}, session.seconds);
-    table.rows.push_back({workload.name, {times[0], times[1] / static_cast<double>(cores)}});
+    const Problem problem(workload, all.signature());
+    std::deque<workloads::TenonRunner> singles;
+    while (singles.size() < cores) {
+      singles.emplace_back(Engine(test::isolated_options({{"backends.cpu.threads", "1"}})).context("cpu")).build(workload);
+    }
+    std::vector<double> times = race(problem, {&all, &singles.front()}, session.seconds);
+    times.push_back(time_side_by_side(problem, singles, session.seconds));
+    for (double& time : std::span(times).subspan(1)) time /= static_cast<double>(cores);
+    table.rows.push_back({workload.name, times});
   }
   session.report.add(table);
 }
