@@ -54,6 +54,9 @@ sdk::Artifact compile(const sdk::Source& source, const sdk::Target& target) {
     if (target.kind == TENON_TARGET_HOST) {
       program.artifact.intermediate = save_intermediate(program);
       program.artifact.variables = host::generate_variables(program, target);
+    } else if (llvm::none_of(program.module->globals(), is_program_variable)) {
+      // Each variant of PTX is a module of its own, so variants could not share variables.
+      program.artifact.intermediate = save_intermediate(program);
     }
   }
 

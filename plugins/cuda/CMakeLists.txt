@@ -34,6 +34,6 @@ target_include_directories(tenon_nvrtc SYSTEM PUBLIC ${TENON_CUDA_INCLUDE_DIR})
 target_link_libraries(tenon_nvrtc PUBLIC Tenon::sdk Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 
 tenon_add_plugin(cuda MANIFEST cuda.yaml
-  SOURCES compiler.cpp context.cpp device.cpp driver.cpp engine.cpp extension.cpp graph.cpp launch.cpp plugin.cpp
-          primary.cpp queue.cpp)
+  SOURCES compiler.cpp context.cpp device.cpp driver.cpp engine.cpp extension.cpp graph.cpp launch.cpp module.cpp
+          plugin.cpp primary.cpp queue.cpp)
 target_link_libraries(tenon_plugin_cuda PRIVATE Tenon::cuda tenon_nvrtc)

@@ -42,23 +42,6 @@ sdk::Artifact run_assembler(CUcontext context, const sdk::Source& ptx) {
   return {.code = std::string(static_cast<const char*>(cubin), bytes)};
 }
 
-std::string assemble(const Context& context, const std::string& text, const sdk::Source& origin, tenon_stop stop) {
-  const sdk::Source ptx{.language = TENON_LANGUAGE_PTX,
-                        .text = text,
-                        .name = origin.name,
-                        .optimization = origin.optimization,
-                        .flags = origin.flags,
-                        .max_registers = origin.max_registers};
-  Device& device = context.device;
-  const std::string toolchain =
-      std::string("cuda assembler 1 ") + device.info().driver + ' ' + device.info().architecture;
-  const auto produce = [&] {
-    return device.errands.run(stop, "compiling " + ptx.name,
-                              [primary = context.get(), ptx] { return run_assembler(primary, ptx); });
-  };
-  return device.host.cached(toolchain, ptx, stop, produce).code;
-}
-
 sdk::Artifact compile_cuda(Device& device, sdk::Source source, tenon_stop stop) {
   const Nvrtc nvrtc(device.host.text_setting("nvrtc"), cu().version.get<int>());
   // A plain name needs no instantiation, and the host reports a misspelled one better.
@@ -101,6 +84,23 @@ void check_cubin(const sdk::Source& source) {
 }
 
 }  // namespace
+
+std::string assemble(const Context& context, const std::string& text, const sdk::Source& origin, tenon_stop stop) {
+  const sdk::Source ptx{.language = TENON_LANGUAGE_PTX,
+                        .text = text,
+                        .name = origin.name,
+                        .optimization = origin.optimization,
+                        .flags = origin.flags,
+                        .max_registers = origin.max_registers};
+  Device& device = context.device;
+  const std::string toolchain =
+      std::string("cuda assembler 1 ") + device.info().driver + ' ' + device.info().architecture;
+  const auto produce = [&] {
+    return device.errands.run(stop, "compiling " + ptx.name,
+                              [primary = context.get(), ptx] { return run_assembler(primary, ptx); });
+  };
+  return device.host.cached(toolchain, ptx, stop, produce).code;
+}
 
 sdk::Artifact compile_to_cubin(const Context& context, const sdk::Source& source, tenon_stop stop) {
   Device& device = context.device;

@@ -50,7 +50,7 @@ std::unique_ptr<sdk::Queue> Context::import_queue(tenon_native native, std::uint
 }
 
 std::unique_ptr<sdk::Fence> Context::import_fence(tenon_native native) const {
-  auto fence = std::make_unique<Fence>(get(), sdk::from_native<CUevent>(native));
+  auto fence = std::make_unique<Fence>(primary, sdk::from_native<CUevent>(native));
   fence->wait(0);  // Refuses what is no event.
   return fence;
 }

@@ -9,6 +9,10 @@ settings:
     type: integer_list
     default: []
     description: The CUDA ordinals to use, in this order. Empty means all.
+  specialize:
+    type: string
+    default: background
+    description: When to compile a kernel again for its sizes and arguments. One of background, always and never.
   nvrtc:
     type: string
     default: ""

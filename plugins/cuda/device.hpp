@@ -4,6 +4,7 @@
 #include <memory>
 #include <string_view>
 #include <tenon/sdk/extensions.hpp>
+#include <tenon/sdk/variants.hpp>
 #include <tenon/sdk/waiting.hpp>
 
 #include "primary.hpp"
@@ -32,6 +33,7 @@ class Device final : public sdk::Device {
   const CUdevice id;
   /// 90 for sm_90.
   const int architecture;
+  const sdk::Specialize specialize;
   sdk::Errands errands;
 
  private:

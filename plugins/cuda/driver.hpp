@@ -111,6 +111,7 @@ struct Driver {
   TENON_CUDA_FUNCTION(destroy_event, cuEventDestroy, 4000);
   TENON_CUDA_FUNCTION(record_event, cuEventRecord, 2000);
   TENON_CUDA_FUNCTION(query_event, cuEventQuery, 2000);
+  TENON_CUDA_FUNCTION(synchronize_event, cuEventSynchronize, 2000);
   TENON_CUDA_FUNCTION(elapsed_ms, cuEventElapsedTime, 2000);
 
   TENON_CUDA_FUNCTION(create_link, cuLinkCreate, 6050);

@@ -1,6 +1,8 @@
 #include "engine.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <tenon/sdk/grid.hpp>
 
 #include "compiler.hpp"
 
@@ -66,36 +68,44 @@ std::string mangle_variable(std::string_view name) {
   return symbol + 'E';
 }
 
+sdk::Source intermediate_of(const sdk::Source& source, std::string text) {
+  return {.language = TENON_LANGUAGE_INTERMEDIATE,
+          .text = source.optimization > 0 ? std::move(text) : "",
+          .name = source.name,
+          .extra_flags = source.extra_flags,
+          .optimization = source.optimization,
+          .flags = source.flags,
+          .max_registers = source.max_registers};
+}
+
+std::uint32_t attribute_of(CUfunction function, CUfunction_attribute name) {
+  return static_cast<std::uint32_t>(cu().function_attribute.get<int>(name, function));
+}
+
 }  // namespace
 
-Program::Program(Context& context, const sdk::Source& source, tenon_stop stop)
-    : context_(context), from_opencl_c_(source.language == TENON_LANGUAGE_OPENCL_C) {
-  sdk::Artifact artifact = compile_to_cubin(context, source, stop);
+Program::Program(Context& its_context, const sdk::Source& source, tenon_stop stop)
+    : Program(its_context, source, compile_to_cubin(its_context, source, stop)) {}
+
+Program::Program(Context& its_context, const sdk::Source& source, sdk::Artifact artifact)
+    : context(its_context),
+      from_opencl_c(source.language == TENON_LANGUAGE_OPENCL_C),
+      intermediate(intermediate_of(source, std::move(artifact.intermediate))),
+      module(context, artifact.code, source.name) {
   const Scope scope(context.get());
-  try {
-    module_ = create<ModuleHandle>(context.get(), cu().load_module, artifact.code.data());
-  } catch (const sdk::Error& error) {
-    if (error.code() != TENON_COMPILATION) throw;
-    const tenon_device_info& device = context.device.info();
-    throw sdk::Error(TENON_COMPILATION, source.name + " does not load on " + device.architecture + " with " +
-                                            device.driver + ": " + error.what());
-  }
-  kernels = from_opencl_c_ ? std::move(artifact.kernels) : list_kernels(module_.get(), artifact.kernels);
+  kernels = from_opencl_c ? std::move(artifact.kernels) : list_kernels(module.get(), artifact.kernels);
   log = std::move(artifact.log);
 }
 
 std::unique_ptr<sdk::Kernel> Program::create_kernel(std::size_t index, tenon_stop /*stop*/) {
-  const sdk::Signature& signature = kernels.at(index);
-
-  const Scope scope(context_.get());
-  return std::make_unique<Kernel>(context_, module_.get(), signature, from_opencl_c_);
+  return std::make_unique<Kernel>(*this, kernels.at(index));
 }
 
 sdk::Variable Program::find_variable(const std::string& name) const {
-  const Scope scope(context_.get());
+  const Scope scope(context.get());
   CUdeviceptr address = 0;
   std::size_t bytes = 0;
-  const CUresult status = cu().variable.unchecked(&address, &bytes, module_.get(), mangle_variable(name).c_str());
+  const CUresult status = cu().variable.unchecked(&address, &bytes, module.get(), mangle_variable(name).c_str());
   if (status == CUDA_ERROR_NOT_FOUND) {
     throw sdk::Error(TENON_INVALID_ARGUMENT, "the program has no __device__ or __constant__ variable '" + name + "'");
   }
@@ -103,28 +113,78 @@ sdk::Variable Program::find_variable(const std::string& name) const {
   return {address, bytes};
 }
 
-Kernel::Kernel(const Context& context, CUmodule module, const sdk::Signature& its_signature, bool from_opencl_c)
-    : signature(its_signature),
-      function(cu().function.get<CUfunction>(module, signature.symbol.c_str())),
-      takes_grid(from_opencl_c),
-      context_(context) {
-  const auto attribute = [&](CUfunction_attribute name) {
-    return static_cast<std::uint32_t>(cu().function_attribute.get<int>(name, function));
-  };
-  const tenon_device_info& device = context.device.info();
-  info.max_group_size = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+Kernel::Kernel(const Program& its_program, const sdk::Signature& its_signature)
+    : program(its_program),
+      signature(its_signature),
+      multiprocessors_(program.context.device.info().compute_units),
+      general_(program.module.function(signature.symbol)),
+      variants_(program.context.device.host, signature,
+                {.kind = TENON_TARGET_PTX,
+                 .architecture = program.context.device.info().architecture,
+                 .kernel = signature.name,
+                 .variant = sdk::every_promise},
+                program.intermediate.text.empty() ? sdk::Specialize::never : program.context.device.specialize,
+                [this](const sdk::Target& target, tenon_stop stop) { return build(target, stop); }) {
+  const Scope scope(program.context.get());
+  const tenon_device_info& device = program.context.device.info();
+  info.max_group_size = attribute_of(general_, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   info.group_multiple = device.warp_width;
-  info.registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
-  info.local_bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-  info.private_bytes = attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+  info.registers = attribute_of(general_, CU_FUNC_ATTRIBUTE_NUM_REGS);
+  info.local_bytes = attribute_of(general_, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  info.private_bytes = attribute_of(general_, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
   info.max_launch_local_bytes = device.local_memory_bytes - std::min(device.local_memory_bytes, info.local_bytes);
 }
 
-std::uint64_t Kernel::allow_large_local() const {
-  const Scope scope(context_.get());
-  const std::uint64_t bytes = context_.device.large_local_bytes() - info.local_bytes;
+Kernel::Variant Kernel::build(const sdk::Target& target, tenon_stop stop) const {
+  const Context& context = program.context;
+  const std::string ptx = context.device.host.compile(program.intermediate, target, stop).code;
+  Module module(context, assemble(context, ptx, program.intermediate, stop), program.intermediate.name);
+  auto* const function = module.function(signature.symbol);
+  // The host holds launches to the limit that was asked for.
+  allow_large_local(function);
+  return {std::move(module), function};
+}
+
+std::uint64_t Kernel::allow_large_local() const { return allow_large_local(general_); }
+
+std::uint64_t Kernel::allow_large_local(CUfunction function) const {
+  const Scope scope(program.context.get());
+  const std::uint64_t bytes =
+      program.context.device.large_local_bytes() - attribute_of(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   cu().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes));
   return bytes;
+}
+
+void Kernel::choose_local(tenon_grid& grid) const {
+  std::uint32_t items = std::min(256U, info.max_group_size);
+  // A small launch should reach every multiprocessor.
+  const std::uint64_t share = grid.global[0] * grid.global[1] * grid.global[2] / multiprocessors_;
+  if (signature.ungrouped() && share > 2 && share < items) items = std::max<std::uint32_t>(std::bit_floor(share), 64);
+  // Up to 8 rows of whole warps, so that neighbours in y share a cache too. A narrower width that was asked for stays.
+  const auto rows = static_cast<std::uint32_t>(std::min<std::uint64_t>(grid.global[1], 8));
+  const bool is_narrow = rows > 1 && grid.local[0] > 1 && grid.local[0] < 32;
+  const std::uint32_t width = is_narrow ? grid.local[0] : std::max(32U, items / rows / 32 * 32);
+  sdk::choose_local(grid, items, {width, items, 64}, signature.ungrouped());
+}
+
+sdk::LaunchView Kernel::prepare(const tenon_launch& launch) const {
+  sdk::LaunchView view{launch, 0};
+  if (view.grid.local[0] == 0 || signature.ungrouped()) choose_local(view.grid);
+  if (program.from_opencl_c) view.promises = sdk::find_promises(signature, view);
+  return view;
+}
+
+CUfunction Kernel::choose(const sdk::LaunchView& launch) {
+  const Variant* variant = variants_.find(launch);
+  if (variant == nullptr && variants_.is_open()) {
+    variants_.expect(launch);
+    // Timing the device would cost more than it tells. A launch that was waited for took at most until the next one.
+    const auto now = std::chrono::steady_clock::now();
+    variants_.spend(launch, std::min<std::chrono::nanoseconds>(now - last_general_launch_.exchange(now),
+                                                               std::chrono::milliseconds(1)));
+    variant = variants_.find(launch);
+  }
+  return variant != nullptr ? variant->function : general_;
 }
 
 }  // namespace tenon::cuda

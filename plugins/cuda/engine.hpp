@@ -1,41 +1,62 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
 
-#include "context.hpp"
+#include "module.hpp"
 
 namespace tenon::cuda {
-
-class Kernel final : public sdk::Kernel {
- public:
-  Kernel(const Context& context, CUmodule module, const sdk::Signature& its_signature, bool from_opencl_c);
-
-  [[nodiscard]] std::uint64_t allow_large_local() const;
-
-  const sdk::Signature& signature;
-  const CUfunction function;
-  /// Whether a tenon_ptx_grid follows its parameters.
-  const bool takes_grid;
-
- private:
-  const Context& context_;
-};
 
 /// Every language becomes a cubin first, so a warm start compiles nothing.
 class Program final : public sdk::Program {
  public:
-  Program(Context& context, const sdk::Source& source, tenon_stop stop);
+  Program(Context& its_context, const sdk::Source& source, tenon_stop stop);
 
   std::unique_ptr<sdk::Kernel> create_kernel(std::size_t index, tenon_stop stop) override;
   [[nodiscard]] sdk::Variable find_variable(const std::string& name) const;
 
+  const Context& context;
+  /// Its kernels take a tenon_ptx_grid after their parameters.
+  const bool from_opencl_c;
+  /// What variants are compiled from. It has no text if there can be none.
+  const sdk::Source intermediate;
+  const Module module;
+
  private:
-  Context& context_;
-  bool from_opencl_c_;
-  ModuleHandle module_;
+  Program(Context& its_context, const sdk::Source& source, sdk::Artifact artifact);
+};
+
+class Kernel final : public sdk::Kernel {
+ public:
+  Kernel(const Program& its_program, const sdk::Signature& its_signature);
+
+  [[nodiscard]] std::uint64_t allow_large_local() const;
+  /// Settles the local size and what can be promised.
+  [[nodiscard]] sdk::LaunchView prepare(const tenon_launch& launch) const;
+  /// The best code there is for a launch that is being submitted. Launches that keep coming get better code.
+  CUfunction choose(const sdk::LaunchView& launch);
+
+  const Program& program;
+  const sdk::Signature& signature;
+
+ private:
+  struct Variant {
+    Module module;
+    CUfunction function;
+  };
+
+  void choose_local(tenon_grid& grid) const;
+  [[nodiscard]] Variant build(const sdk::Target& target, tenon_stop stop) const;
+  std::uint64_t allow_large_local(CUfunction function) const;
+
+  const std::uint32_t multiprocessors_;
+  const CUfunction general_;
+  std::atomic<std::chrono::steady_clock::time_point> last_general_launch_;
+  sdk::Variants<Variant> variants_;
 };
 
 }  // namespace tenon::cuda

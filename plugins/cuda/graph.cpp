@@ -9,7 +9,9 @@ namespace {
 void apply(const tenon_command& command, CUcontext context, const auto& for_launch, const auto& for_copy,
            const auto& for_fill, auto... leading) {
   if (command.kind == TENON_COMMAND_LAUNCH) {
-    const Launch launch(*static_cast<Kernel*>(command.launch->kernel), *command.launch);
+    Kernel& kernel = *static_cast<Kernel*>(command.launch->kernel);
+    const sdk::LaunchView view = kernel.prepare(*command.launch);
+    const Launch launch(kernel, view, kernel.choose(view));
     if (launch.is_split()) throw sdk::Error(TENON_UNSUPPORTED, "the launch is too large for one graph node");
     for_launch(leading..., &launch.piece());
   } else if (command.kind == TENON_COMMAND_COPY) {

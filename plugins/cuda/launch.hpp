@@ -12,7 +12,7 @@ namespace tenon::cuda {
 /// OpenCL C with more groups than CUDA allows comes in several pieces. It allocates nothing.
 class Launch {
  public:
-  Launch(const Kernel& kernel, const tenon_launch& launch);
+  Launch(const Kernel& kernel, const sdk::LaunchView& launch, CUfunction function);
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
 
@@ -27,11 +27,9 @@ class Launch {
 
   tenon_ptx_grid where_;
   std::array<std::uint64_t, 3> groups_{};
-  bool takes_grid_;
-  std::size_t block_bytes_;
-  std::array<void*, 5> extra_{};
-  CUDA_KERNEL_NODE_PARAMS piece_{};
-  std::array<std::byte, TENON_MAX_ARGUMENT_BYTES + sizeof(tenon_ptx_grid)> block_;
+  CUDA_KERNEL_NODE_PARAMS piece_;
+  /// The driver lays arguments out itself, since where an over-aligned one goes depends on the GPU.
+  std::array<void*, TENON_MAX_ARGUMENT_BYTES + 1> arguments_;
 };
 
 }  // namespace tenon::cuda

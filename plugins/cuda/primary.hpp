@@ -1,6 +1,7 @@
 // A device's primary context, which Tenon shares with the CUDA runtime and every other library in the process.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -26,6 +27,8 @@ class Primary {
   std::shared_ptr<void> borrow_stage();
 
   const CUcontext context;
+  /// Whether any code that was loaded can print.
+  std::atomic<bool> has_output = false;
 
  private:
   explicit Primary(CUdevice device);

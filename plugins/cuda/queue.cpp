@@ -11,9 +11,8 @@
 namespace tenon::cuda {
 namespace {
 
-bool has_finished(const auto& query, auto* object) {
-  const CUresult status = query.unchecked(object);
-  if (status != CUDA_ERROR_NOT_READY) check(status, query.name);
+bool has_finished(CUresult status, const char* query) {
+  if (status != CUDA_ERROR_NOT_READY) check(status, query);
   return status == CUDA_SUCCESS;
 }
 
@@ -51,17 +50,23 @@ CUDA_MEMCPY3D to_memcpy(const tenon_pitched_copy& box) {
 }
 
 bool Fence::wait(std::uint64_t timeout_ns) {
-  const Scope scope(context_);
-  return sdk::poll_until(timeout_ns, sdk::gpu_spin_ns, [&] { return has_finished(cu().query_event, event_); });
+  const Scope scope(primary_.context);
+  return sdk::poll_until(timeout_ns, sdk::gpu_spin_ns, [&] {
+    const CUresult status = cu().query_event.unchecked(event_);
+    // The driver writes out what kernels have printed only in a call that could block.
+    if (status != CUDA_ERROR_NOT_READY && primary_.has_output) cu().synchronize_event(event_);
+    return has_finished(status, cu().query_event.name);
+  });
 }
 
 std::uint64_t Fence::nanoseconds_since(const Fence& earlier) const {
-  const Scope scope(context_);
+  const Scope scope(primary_.context);
   return std::llround(1e6 * std::max(0.0F, cu().elapsed_ms.get<float>(earlier.event_, event_)));
 }
 
 bool Queue::drains_within(std::uint64_t timeout_ns) const {
-  return sdk::poll_until(timeout_ns, timeout_ns, [&] { return has_finished(cu().query_stream, stream_); });
+  return sdk::poll_until(timeout_ns, timeout_ns,
+                         [&] { return has_finished(cu().query_stream.unchecked(stream_), cu().query_stream.name); });
 }
 
 // Given pageable memory, the driver blocks behind the stream's earlier work, or reads the memory before that work has
@@ -118,11 +123,13 @@ void Queue::copy(tenon_memory to, std::uint64_t to_offset, tenon_memory from, st
 
 void Queue::launch(sdk::Kernel& kernel, const tenon_launch& launch) {
   const Current current(context_);
-  Launch pieces(static_cast<Kernel&>(kernel), launch);
+  auto& ours = static_cast<Kernel&>(kernel);
+  const sdk::LaunchView view = ours.prepare(launch);
+  Launch pieces(ours, view, ours.choose(view));
   do {
     const CUDA_KERNEL_NODE_PARAMS& piece = pieces.piece();
     cu().launch(piece.func, piece.gridDimX, piece.gridDimY, piece.gridDimZ, piece.blockDimX, piece.blockDimY,
-                piece.blockDimZ, piece.sharedMemBytes, stream_, nullptr, piece.extra);
+                piece.blockDimZ, piece.sharedMemBytes, stream_, piece.kernelParams, nullptr);
   } while (pieces.advance());
 }
 
@@ -130,7 +137,7 @@ std::unique_ptr<sdk::Fence> Queue::mark() {
   const Current current(context_);
   auto event = create<EventHandle>(context_, cu().create_event, timed_ ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING);
   cu().record_event(event.get(), stream_);
-  return std::make_unique<Fence>(context_, std::move(event));
+  return std::make_unique<Fence>(primary_, std::move(event));
 }
 
 void Queue::await(sdk::Fence& fence) {
@@ -141,9 +148,7 @@ void Queue::await(sdk::Fence& fence) {
 // cuStreamSynchronize would spin for as long as the work takes.
 void Queue::finish() {
   const Scope scope(context_);
-  if (drains_within(sdk::gpu_spin_ns)) return;
-  const auto fence = mark();
-  sdk::poll_until(TENON_FOREVER, 0, [&] { return fence->wait(0); });
+  if (primary_.has_output || !drains_within(sdk::gpu_spin_ns)) mark()->wait(TENON_FOREVER);
 }
 
 void Queue::fill(tenon_memory to, std::uint64_t offset, std::uint64_t bytes, tenon_bytes pattern) {

@@ -11,8 +11,8 @@ namespace tenon::cuda {
 class Fence final : public sdk::Fence {
  public:
   /// Borrows the event.
-  Fence(CUcontext context, CUevent event) : context_(context), event_(event) {}
-  Fence(CUcontext context, EventHandle event) : context_(context), event_(event.get()), owned_(std::move(event)) {}
+  Fence(const Primary& primary, CUevent event) : primary_(primary), event_(event) {}
+  Fence(const Primary& primary, EventHandle event) : primary_(primary), event_(event.get()), owned_(std::move(event)) {}
 
   bool wait(std::uint64_t timeout_ns) override;
   [[nodiscard]] std::uint64_t nanoseconds_since(const Fence& earlier) const;
@@ -20,7 +20,7 @@ class Fence final : public sdk::Fence {
   [[nodiscard]] CUevent get() const noexcept { return event_; }
 
  private:
-  CUcontext context_;
+  const Primary& primary_;
   CUevent event_;
   EventHandle owned_;
 };

@@ -10,7 +10,7 @@ if(TARGET tenon_plugin_opencl)
 endif()
 
 if(TARGET tenon_plugin_cuda)
-  target_sources(drivers_test PRIVATE cuda_test.cpp nvrtc_test.cpp)
+  target_sources(drivers_test PRIVATE cuda_test.cpp cuda_variants_test.cpp nvrtc_test.cpp)
   target_link_libraries(drivers_test PRIVATE tenon_nvrtc)
 
   find_library(TENON_CUDART cudart HINTS ${TENON_CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)

@@ -109,10 +109,10 @@ TEST_P(Cuda, RefusesGridsThatCudaSourceCannotSee) {
 TEST_P(Cuda, LargeSharedMemoryNeedsOptingIn) {
   const std::string source = R"(
       __global__ void k(int* sum, int n) {
-        extern __shared__ int all[];
-        for (int i = threadIdx.x; i < n; i += blockDim.x) all[i] = i;
+        extern __shared__ int tile[];
+        for (int i = threadIdx.x; i < n; i += blockDim.x) tile[i] = i;
         __syncthreads();
-        if (threadIdx.x == 0) *sum = all[1] + all[n - 1];
+        if (threadIdx.x == 0) *sum = tile[1] + tile[n - 1];
       })";
   const auto sum = context.allocate<int>(1);
   const Kernel large = compile(source, {.large_shared_memory = true});

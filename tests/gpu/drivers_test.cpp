@@ -113,7 +113,7 @@ TEST_P(Gpu, IdsAndOffsetsPassFourGibibytes) {
       compile("kernel void k(global uchar* x) { x[get_global_id(0)] = 1 + (get_global_id(0) >> 31); }");
   const auto x = context.allocate<std::uint8_t>(count);
   queue.fill(x, 9);
-  queue.launch(kernel, {.global = count, .local = 1024}, x);
+  queue.launch(kernel, {.global = count, .local = 256}, x);
   EXPECT_THAT(queue.read(x.view((std::size_t{1} << 31) - 1, 2)), ElementsAre(1, 2));
   EXPECT_THAT(queue.read(x.view(count - 1025, 2)), ElementsAre(2, 3));
   EXPECT_THAT(queue.read(x.view(count - 1, 1)), ElementsAre(3));

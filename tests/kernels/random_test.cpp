@@ -31,17 +31,21 @@ Context cpu_with(std::vector<SettingOverride> settings) {
   return Engine(isolated_options(std::move(settings))).context("cpu");
 }
 
-class RandomKernels : public testing::TestWithParam<std::uint32_t> {};
-
-TEST_P(RandomKernels, AgreeEverywhere) {
+std::vector<std::uint32_t> seeds_of_shard(std::uint32_t shard) {
   std::uint32_t first = 0;
   std::uint32_t count = 200;
   if (const char* seeds = std::getenv("TENON_RANDOM_KERNELS")) {
-    ASSERT_EQ(std::sscanf(seeds, "%u,%u", &first, &count), 2);
+    EXPECT_EQ(std::sscanf(seeds, "%u,%u", &first, &count), 2);
   }
-
   std::vector<std::uint32_t> seeds;
-  for (std::uint32_t seed = first + GetParam(); seed < first + count; seed += shards) seeds.push_back(seed);
+  for (std::uint32_t seed = first + shard; seed < first + count; seed += shards) seeds.push_back(seed);
+  return seeds;
+}
+
+class RandomKernels : public testing::TestWithParam<std::uint32_t> {};
+
+TEST_P(RandomKernels, AgreeEverywhere) {
+  const std::vector<std::uint32_t> seeds = seeds_of_shard(GetParam());
   const auto on_pocl = digests_on_pocl(seeds);
   const auto unanswered = std::ranges::count(on_pocl, std::optional<std::size_t>());
   std::printf("%zu kernels, of which PoCL could not run %td\n", seeds.size(), unanswered);
@@ -63,6 +67,20 @@ TEST_P(RandomKernels, AgreeEverywhere) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, RandomKernels, testing::Range(0U, shards));
+
+TENON_BACKEND_SUITE_ON(RandomGpuKernels, "cuda");
+
+TEST_P(RandomGpuKernels, AgreeWithTheCpu) {
+  const Context unvectorized = cpu_with({{"backends.cpu.vectorize", "false"}});
+  const Context specialized = Engine(isolated_options({{"backends.cuda.specialize", "always"}})).context(selector);
+  for (const std::uint32_t seed : seeds_of_shard(0)) {
+    const RandomKernel kernel = random_kernel(seed);
+    SCOPED_TRACE("seed " + std::to_string(seed) + ":\n" + kernel.source);
+    const std::size_t expected = digest_on(unvectorized, kernel);
+    EXPECT_EQ(digest_on(context, kernel), expected);
+    EXPECT_EQ(digest_on(specialized, kernel), expected);
+  }
+}
 
 }  // namespace
 }  // namespace tenon::test

@@ -1,14 +1,12 @@
+// From a flattened program to PTX: `generate` lists the steps.
 #include "ptx/pipeline.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/IntrinsicsNVPTX.h>
-#include <llvm/IR/Operator.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "common/passes.hpp"
+#include "common/variants.hpp"
 #include "ptx/architecture.hpp"
 #include "ptx/lowering.hpp"
 
@@ -17,26 +15,44 @@ using namespace llvm;
 
 namespace {
 
-/// Where the language allows a division 2.5 ulp, as OpenCL C does, `div.full` (2 ulp) is several times faster.
-void relax_divisions(Function& function) {
-  for (BinaryOperator* division : collect<BinaryOperator>(function)) {
-    Type* type = division->getType();
-    if (division->getOpcode() != Instruction::FDiv || !type->isFloatTy()) continue;
-    if (cast<FPMathOperator>(division)->getFPAccuracy() < 2 || division->hasApproxFunc()) continue;
-    IRBuilder<> builder(division);
-    auto* code =
-        InlineAsm::get(FunctionType::get(type, {type, type}, false), "div.full.f32 $0, $1, $2;", "=f,f,f", false);
-    CallInst* call = builder.CreateCall(code, {division->getOperand(0), division->getOperand(1)});
-    call->setDoesNotAccessMemory();
-    replace(*division, call);
+// Enough for loops to show how often they run.
+constexpr const char* simplifying_passes =
+    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,"
+    "loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,loop(indvars))";
+
+// LLVM's standard pipeline, less its work on calls and on vectors, which splits a GPU's wide loads.
+constexpr const char* optimizing_passes =
+    "globalopt,function(sroa,early-cse<memssa>,speculative-execution,jump-threading,correlated-propagation,simplifycfg,"
+    "instcombine<no-verify-fixpoint>,aggressive-instcombine,reassociate,constraint-elimination,"
+    "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
+    "instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,loop-unroll-full),sroa,mldst-motion,gvn,sccp,bdce,"
+    "instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,adce,memcpyopt,dse,loop-mssa(licm),"
+    "simplifycfg<hoist-common-insts;sink-common-insts>,loop-unroll<O3>,sroa,early-cse<memssa>,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),infer-alignment,div-rem-pairs,simplifycfg),"
+    "cgscc(function-attrs),globaldce";
+
+void unroll(Module& module, TargetMachine& machine) {
+  constexpr int deepest_nest = 4;
+  run_passes(module, simplifying_passes, &machine);
+  for (int round = 0; round < deepest_nest; ++round) {
+    bool requested = false;
+    for (Function& entry : module) requested = (!entry.isDeclaration() && request_full_unrolling(entry)) || requested;
+    if (!requested) break;
+    run_passes(module, "function(loop(loop-unroll-full))," + Twine(simplifying_passes), &machine);
+  }
+  for (Function& entry : module) {
+    if (!entry.isDeclaration()) request_partial_unrolling(entry);
   }
 }
 
-/// The same for a square root, whose bound is 3 ulp.
-void relax_roots(Function& function) {
-  for (IntrinsicInst* root : collect<IntrinsicInst>(function)) {
-    if (root->getIntrinsicID() != Intrinsic::sqrt || !root->getType()->isFloatTy()) continue;
-    replace(*root, IRBuilder<>(root).CreateIntrinsic(Intrinsic::nvvm_sqrt_approx_f, {}, root->getArgOperand(0)));
+/// LLVM 19 loads sixteen bytes with one instruction, however they are aligned.
+void retype_unaligned_bytes(Function& entry) {
+  for (LoadInst* load : collect<LoadInst>(entry)) {
+    IRBuilder<> builder(load);
+    if (load->getType() != FixedVectorType::get(builder.getInt8Ty(), 16) || load->getAlign() >= 16) continue;
+    Value* words = builder.CreateAlignedLoad(FixedVectorType::get(builder.getInt32Ty(), 4), load->getPointerOperand(),
+                                             load->getAlign(), load->isVolatile());
+    replace(*load, builder.CreateBitCast(words, load->getType()));
   }
 }
 
@@ -65,15 +81,24 @@ std::string generate(Program& program, const sdk::Source& source, const sdk::Tar
   module.setTargetTriple("nvptx64-nvidia-cuda");
   const auto machine = make_machine(module.getTargetTriple(), known_architecture(target.architecture), "+ptx78", 2);
 
-  for (const sdk::Signature& kernel : program.artifact.kernels) {
-    if (kernel.refusal.empty()) make_entry(*module.getFunction(kernel.symbol), kernel, source.max_registers);
+  for (const sdk::Signature& signature : program.artifact.kernels) {
+    if (!signature.refusal.empty() || (!target.kernel.empty() && signature.name != target.kernel)) continue;
+    Function& kernel =
+        target.kernel.empty() ? *module.getFunction(signature.symbol) : isolate(module, signature.symbol);
+    fix_arithmetic(kernel, true);
+    use_hardware_math(kernel, source);
+    mark_disjoint_memory(kernel, target.has(TENON_VARIANT_DISJOINT));
+    if (target.has(TENON_VARIANT_DISJOINT)) mark_read_only_buffers(kernel);
+    make_entry(kernel, signature, source, target);
   }
-  run_passes(module, "default<O" + Twine(source.optimization) + ">", machine.get());
-  move_constants_to_global_memory(module);
-  const bool rounds_correctly = is_contained(source.extra_flags, "-cl-fp32-correctly-rounded-divide-sqrt");
-  for (Function& function : module) {
-    relax_divisions(function);
-    if (!rounds_correctly) relax_roots(function);
+  if (source.optimization > 1) unroll(module, *machine);
+  if (source.optimization > 0) run_passes(module, optimizing_passes, machine.get());
+  if (move_constants_to_global_memory(module)) run_passes(module, "function(early-cse)");
+  for (Function& entry : module) {
+    if (entry.isDeclaration()) continue;
+    share_addresses(entry);
+    hide_constants_from_hardware_math(entry);
+    retype_unaligned_bytes(entry);
   }
   keep_only_line_directives(module);
   return emit_code(module, *machine);

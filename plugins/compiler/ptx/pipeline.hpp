@@ -7,7 +7,7 @@
 
 namespace tenon::compiler::ptx {
 
-/// PTX for every kernel of a flattened program that was not refused.
+/// PTX for the target's kernel, or if it names none, for every kernel that was not refused.
 std::string generate(Program& program, const sdk::Source& source, const sdk::Target& target);
 
 }  // namespace tenon::compiler::ptx

@@ -10,6 +10,9 @@
 
 namespace tenon::sdk {
 
+/// By axis. See tenon_ptx_grid.
+inline constexpr std::array<std::uint64_t, 3> max_cuda_groups{0x7fffffff, 65535, 65535};
+
 /// Sets the largest local size of at most `items` work-items, filling x first. It stays within `limits`, and divides
 /// the global size unless the kernel is ungrouped.
 inline void choose_local(tenon_grid& grid, std::uint32_t items, const std::array<std::uint32_t, 3>& limits,

@@ -1,0 +1,121 @@
+// Chooses how far to unroll. A GPU runs each thread's instructions in order, so only unrolling lets the loads of
+// several iterations wait together, and only full unrolling keeps a private array in registers.
+//
+//   br %loop   =>   br %loop, !llvm.loop !{"llvm.loop.unroll.count", 16}
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include <bit>
+
+#include "ptx/lowering.hpp"
+
+namespace tenon::compiler::ptx {
+using namespace llvm;
+
+namespace {
+
+// In instructions, after unrolling.
+constexpr std::uint64_t full_size = 2000;
+constexpr std::uint64_t full_size_for_registers = 8000;
+constexpr std::uint64_t partial_size = 500;
+
+constexpr std::uint64_t longest_partial = 32;
+constexpr std::uint64_t partial_for_unknown_trips = 4;
+/// A bound this high comes from the counter's type, and says nothing about the loop.
+constexpr std::uint64_t unbounded = 1 << 14;
+
+class Loops {
+ public:
+  explicit Loops(Function& function)
+      : dominators_(function),
+        loops_(dominators_),
+        assumptions_(function),
+        evolution_(function, library_, assumptions_, dominators_, loops_) {}
+
+  /// Outer loops first, without those that the source or an earlier round has decided on.
+  [[nodiscard]] SmallVector<Loop*> undecided() const {
+    SmallVector<Loop*> found = loops_.getLoopsInPreorder();
+    erase_if(found, [](const Loop* loop) { return hasUnrollTransformation(loop) != TM_Unspecified; });
+    return found;
+  }
+
+  /// The fewest and the most iterations, each at most 2^32. Nothing unless they can be counted before the loop starts.
+  std::optional<std::pair<std::uint64_t, std::uint64_t>> trips(const Loop& loop) {
+    const SCEV* repeats = evolution_.getBackedgeTakenCount(&loop);
+    if (isa<SCEVCouldNotCompute>(repeats)) return std::nullopt;
+    const auto count = [](const APInt& number) { return number.getLimitedValue(UINT32_MAX) + 1; };
+    const auto* most = dyn_cast<SCEVConstant>(evolution_.getConstantMaxBackedgeTakenCount(&loop));
+    return std::pair(count(evolution_.getUnsignedRangeMin(repeats)),
+                     count(most != nullptr ? most->getAPInt() : evolution_.getUnsignedRangeMax(repeats)));
+  }
+
+ private:
+  TargetLibraryInfoImpl no_library_;
+  TargetLibraryInfo library_{no_library_};
+  DominatorTree dominators_;
+  LoopInfo loops_;
+  AssumptionCache assumptions_;
+  ScalarEvolution evolution_;
+};
+
+std::uint64_t size_of(const Loop& loop) {
+  std::uint64_t size = 0;
+  for (const BasicBlock* block : loop.blocks()) size += block->size();
+  return size;
+}
+
+bool has_instruction(const Loop& loop, function_ref<bool(const Instruction&)> matches) {
+  return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, matches); });
+}
+
+bool touches_private_memory(const Instruction& instruction) {
+  const Value* pointer = getLoadStorePointerOperand(&instruction);
+  return pointer != nullptr && isa<AllocaInst>(getUnderlyingObject(pointer));
+}
+
+void request(Loop& loop, std::uint64_t count) {
+  addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", static_cast<unsigned>(count));
+}
+
+}  // namespace
+
+bool request_full_unrolling(Function& entry) {
+  Loops loops(entry);
+  SmallVector<Loop*> chosen;
+  const SmallVector<Loop*> candidates = loops.undecided();
+  for (Loop* loop : reverse(candidates)) {
+    // An outer loop waits for the next round, when its size is known.
+    if (any_of(chosen, [&](const Loop* inner) { return loop->contains(inner); })) continue;
+    const auto trips = loops.trips(*loop);
+    if (!trips || 2 * trips->first <= trips->second) continue;
+    const std::uint64_t limit = has_instruction(*loop, touches_private_memory) ? full_size_for_registers : full_size;
+    if (trips->second * size_of(*loop) > limit) continue;
+    request(*loop, trips->second);
+    chosen.push_back(loop);
+  }
+  return !chosen.empty();
+}
+
+void request_partial_unrolling(Function& entry) {
+  const auto is_barrier = [](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    return call != nullptr && call->isConvergent();
+  };
+  Loops loops(entry);
+  for (Loop* loop : loops.undecided()) {
+    const auto trips = loops.trips(*loop);
+    if (!trips || !loop->isInnermost() || has_instruction(*loop, is_barrier)) continue;
+    // The iterations that are left over run one by one, so they must be few among all.
+    const std::uint64_t few = std::max(trips->first / 4, trips->second < unbounded ? trips->second / 16 : 0);
+    const std::uint64_t wanted = std::clamp(few, partial_for_unknown_trips, longest_partial);
+    const std::uint64_t count = std::bit_floor(std::min(wanted, partial_size / size_of(*loop)));
+    if (count > 1) request(*loop, count);
+  }
+}
+
+}  // namespace tenon::compiler::ptx

@@ -1,0 +1,87 @@
+// Kernels that the cuda backend compiles again for their launches, on a real GPU.
+#include <numeric>
+
+#include "helpers.hpp"
+
+namespace tenon::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+
+struct CudaVariants : BackendTest {
+  Engine eager{isolated_options({{"backends.cuda.specialize", "always"}})};
+};
+INSTANTIATE_TEST_SUITE_P(, CudaVariants, testing::Values("cuda"), backend_name);
+
+TEST_P(CudaVariants, EachPromiseIsCheckedAtEachLaunch) {
+  const Context own = eager.context(selector);
+  const Queue ordered = own.default_queue();
+  const Kernel kernel = own.compile(R"(kernel void k(global int* to, global const int* from, int n) {
+      const int row = 4 * get_global_id(0);
+      for (int i = 0; i < n; ++i) to[row] += from[row + i % 4];
+    })");
+  std::vector<int> counting(16);
+  std::iota(counting.begin(), counting.end(), 1);
+  const auto from = own.upload(counting);
+  const auto run = [&](const LaunchOptions& options, bool in_place, std::size_t skipped, int n) {
+    const auto to = own.upload(counting);
+    ordered.launch(kernel, options, to, (in_place ? to : from).view(skipped, 16 - skipped), n);
+    const std::vector<int> all = ordered.read(to);
+    return std::array{all[0], all[4]};
+  };
+  EXPECT_THAT(run({.global = 1}, false, 0, 8), ElementsAre(21, 5));
+  EXPECT_THAT(run({.global = 1}, true, 0, 8), ElementsAre(31, 5));
+  EXPECT_THAT(run({.global = 1}, false, 1, 8), ElementsAre(29, 5));
+  EXPECT_THAT(run({.global = 1, .offset = 1}, false, 0, 8), ElementsAre(1, 57));
+  EXPECT_THAT(run({.global = 1}, false, 0, 2), ElementsAre(4, 5));
+  EXPECT_THAT(run({.global = 2}, false, 0, 8), ElementsAre(21, 57));
+}
+
+TEST_P(CudaVariants, ApproximateMathGivesTheSameBitsForKnownArguments) {
+  const auto results = [&](const Context& where) {
+    const Kernel kernel = where.compile(R"(kernel void k(global float* out, int n, int zero) {
+        for (int i = 1; i <= n; ++i, out += 6) {
+          out[0] = (get_global_id(0) + 1.7f) / i;
+          out[1] = sqrt((float)i);
+          out[2] = rsqrt((float)i);
+          out[3] = exp(i * 0.37f);
+          out[4] = native_log(i * 0.1f) * 1.1f + i * 0.3f;
+          out[5] = i / zero;
+        }
+      })");
+    const auto out = where.allocate<float>(6 * 24);
+    where.default_queue().launch(kernel, {.global = 1}, out, 24, 0);
+    return where.default_queue().read(out);
+  };
+  EXPECT_EQ(results(eager.context(selector)), results(context));
+}
+
+TEST_P(CudaVariants, ALoopGetsOneInTheBackgroundWhileAScalarChanges) {
+  const Kernel add = compile(add_opencl);
+  const auto x = context.upload(std::vector<int>(64));
+  const auto misses = engine.cache_info().misses;
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  int sum = 0;
+  for (int turn = 0; std::chrono::steady_clock::now() < end; sum += turn++ % 100)
+    queue.launch(add, {.global = 64}, x, turn % 100).wait();
+  EXPECT_THAT(queue.read(x), Each(sum));
+  // One step to PTX, and one from there.
+  EXPECT_EQ(engine.cache_info().misses - misses, 2);
+}
+
+TEST_P(CudaVariants, ConstantBuffersAndUnalignedBytesLoad) {
+  for (const Context& where : {context, eager.context(selector)}) {
+    const Kernel kernel = where.compile(R"(kernel void k(global uchar* out, constant uchar* table, global uchar* in) {
+        if (*in == 0) vstore16(vload16(0, in + 1) + table[3], 0, out);
+      })");
+    std::vector<std::uint8_t> bytes(17);
+    std::iota(bytes.begin(), bytes.end(), 0);
+    const auto out = where.allocate<std::uint8_t>(16);
+    where.default_queue().launch(kernel, {.global = 1}, out, where.upload(bytes), where.upload(bytes));
+    EXPECT_THAT(where.default_queue().read(out.view(14, 2)), ElementsAre(18, 19));
+  }
+}
+
+}  // namespace
+}  // namespace tenon::test
