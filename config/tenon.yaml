@@ -51,6 +51,7 @@
 #    enabled: true
 #    pool_limit: 1GiB
 #    devices: []                # CUDA ordinals, in this order. Empty: all.
+#    specialize: background     # As for cpu, and for OpenCL C alone.
 #    nvrtc: ""                  # The NVRTC library. Empty: the newest one found that suits the driver.
 #  opencl:
 #    enabled: true
