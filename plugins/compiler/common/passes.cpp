@@ -113,6 +113,14 @@ std::string emit_code(Module& module, TargetMachine& machine) {
   return std::string(code);
 }
 
+void forbid_unrolling(Instruction& latch) {
+  LLVMContext& context = latch.getContext();
+  MDNode* loop =
+      MDNode::getDistinct(context, {nullptr, MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"))});
+  loop->replaceOperandWith(0, loop);
+  latch.setMetadata(LLVMContext::MD_loop, loop);
+}
+
 void absorb(CallInst& call) {
   Function* callee = call.getCalledFunction();
   Function* caller = call.getFunction();

@@ -28,6 +28,9 @@ std::string emit_code(llvm::Module& module, llvm::TargetMachine& machine);
 /// Inlines a call that can always be inlined, and erases the callee.
 void absorb(llvm::CallInst& call);
 
+/// `latch` closes a loop.
+void forbid_unrolling(llvm::Instruction& latch);
+
 /// A list that stays valid while the function is edited.
 template <class Kind = llvm::Instruction>
 std::vector<Kind*> collect(llvm::Function& function) {

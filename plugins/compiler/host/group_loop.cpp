@@ -3,19 +3,22 @@
 //   for each group from first to end
 //     do  for each tile of the group: tile(...)  while some tile waits at a barrier
 //
-// Scratch memory holds the local variables, then the frames, then the local-memory arguments.
+// Scratch memory holds the local variables, then the frames, then the local-memory arguments, with a margin before and
+// after each.
 #include <llvm/IR/Module.h>
 
 #include "common/passes.hpp"
 #include "common/program.hpp"
 #include "host/failures.hpp"
 #include "host/lowering.hpp"
+#include "vectorizer/vectorizer.hpp"
 
 namespace tenon::compiler::host {
 using namespace llvm;
 
 namespace {
 
+constexpr std::uint64_t margin_bytes = largest_window_bytes;
 constexpr std::uint32_t no_state = finished_state - 1;
 
 class GroupLoop {
@@ -73,10 +76,7 @@ class GroupLoop {
     Value* again = body();
     BasicBlock* after = BasicBlock::Create(run_.getContext(), "", &run_);
     // The tile is already as wide as it should be.
-    MDNode* no_unrolling = MDNode::get(run_.getContext(), MDString::get(run_.getContext(), "llvm.loop.unroll.disable"));
-    MDNode* loop = MDNode::getDistinct(run_.getContext(), {nullptr, no_unrolling});
-    loop->replaceOperandWith(0, loop);
-    builder_.CreateCondBr(again, top, after)->setMetadata(LLVMContext::MD_loop, loop);
+    forbid_unrolling(*builder_.CreateCondBr(again, top, after));
     builder_.SetInsertPoint(after);
   }
 
@@ -93,8 +93,9 @@ class GroupLoop {
   }
 
   void lay_out_scratch() {
-    Value* scratch = run_.getArg(2);
-    frames_ = builder_.CreateInBoundsPtrAdd(scratch, number(code_.local_variables.size()));
+    Value* variables = builder_.CreateInBoundsPtrAdd(run_.getArg(2), number(margin_bytes));
+    frames_ = builder_.CreateInBoundsPtrAdd(variables, number(code_.local_variables.size() + margin_bytes));
+    Value* own_bytes = number(code_.frame.size());
     Value* tiles = number(1);
     if (code_.state_offset) {
       const std::array<Value*, 3> extent = whole_extent();
@@ -102,9 +103,10 @@ class GroupLoop {
                                                     divide_up(extent[1], number(code_.tile.rows))),
                                  extent[2]);
     }
-    set(local_variables_parameter, scratch);
+    set(local_variables_parameter, variables);
     set(local_arguments_parameter,
-        builder_.CreateInBoundsPtrAdd(frames_, builder_.CreateMul(tiles, number(code_.frame.size()))));
+        builder_.CreateInBoundsPtrAdd(frames_,
+                                      builder_.CreateAdd(builder_.CreateMul(tiles, own_bytes), number(margin_bytes))));
   }
 
   std::array<Value*, 3> whole_extent() {
@@ -262,7 +264,8 @@ void export_group_loop(const TileCode& code, const Launches& launches) {
   // A linear group touches no more tiles than its rows would.
   Constant* description = ConstantStruct::getAnon(
       {make.getInt32(sizeof(tenon_host_kernel)), make.getInt32(code.cost), &run, make.getInt32(code.tile.width()),
-       make.getInt32(code.tile.rows), make.getInt64(code.local_variables.size() + (code.state_offset ? 0 : frame)),
+       make.getInt32(code.tile.rows),
+       make.getInt64((4 * margin_bytes) + code.local_variables.size() + (code.state_offset ? 0 : frame)),
        make.getInt64(code.state_offset ? frame : 0), make.getInt64(code.local_variables.size()),
        make.getInt64(frame / code.tile.items())});
   module.insertGlobalVariable(new GlobalVariable(description->getType(), true, GlobalValue::ExternalLinkage,

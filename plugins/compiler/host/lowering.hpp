@@ -10,7 +10,13 @@
 #include "host/work_item.hpp"
 
 namespace llvm {
+class Loop;
+class ScalarEvolution;
 class TargetMachine;
+}  // namespace llvm
+
+namespace tenon::compiler {
+class Shapes;
 }
 
 namespace tenon::compiler::host {
@@ -18,6 +24,12 @@ namespace tenon::compiler::host {
 void insert_checks(llvm::Function& kernel, const Launches& launches);
 void lower_failures(llvm::Function& kernel);
 void expand_block_copies(llvm::Function& item);
+
+/// Both mark loops for LLVM's unroller, and tell whether there were any.
+bool request_whole_unrolling(llvm::Function& item);
+bool request_row_unrolling(llvm::Function& item, const Shapes& shapes);
+/// The bytes by which an iteration takes each work-item along memory of its own, or 0.
+std::uint64_t step_along_rows(const llvm::Loop& loop, const Shapes& shapes, llvm::ScalarEvolution& evolution);
 
 Tile choose_tile(llvm::Function& item, const Launches& launches, llvm::TargetMachine& machine);
 

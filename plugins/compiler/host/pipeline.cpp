@@ -2,6 +2,7 @@
 #include "host/pipeline.hpp"
 
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/DebugInfo.h>
@@ -13,6 +14,7 @@
 
 #include "common/passes.hpp"
 #include "host/lowering.hpp"
+#include "vectorizer/shapes.hpp"
 #include "vectorizer/vectorizer.hpp"
 
 namespace tenon::compiler::host {
@@ -25,6 +27,13 @@ constexpr const char* work_item_passes =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,"
     "loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,loop(loop-deletion,loop-unroll-full),"
     "sroa,gvn,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+
+constexpr const char* unrolling_passes =
+    "function(loop-unroll<O2;no-partial;no-peeling;no-upperbound>,simplifycfg,sroa,early-cse<memssa>,instcombine<no-"
+    "verify-fixpoint>,simplifycfg,adce)";
+
+/// How deep a nest of loops may be unrolled whole.
+constexpr int unrolling_rounds = 4;
 
 constexpr const char* tile_passes =
     "function(instsimplify,adce,early-cse,simplifycfg,jump-threading,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
@@ -72,8 +81,18 @@ std::string make_shared_object(Module& module, TargetMachine& machine) {
 
 /// A tile of one where the work-item cannot be vectorized, with the reason in the log.
 Tile prepare_tile(Function& item, const Launches& launches, TargetMachine& machine, std::string& log) {
+  const bool is_tuned = launches.knows_local() && machine.getOptLevel() != CodeGenOptLevel::None;
+  for (int round = 0; is_tuned && round < unrolling_rounds && request_whole_unrolling(item); ++round) {
+    run_passes(*item.getParent(), unrolling_passes, &machine);
+  }
   prepare_for_vectorizer(item, machine);
-  const std::string obstacle = vectorizer_obstacle(item, seeds_of(item, launches, true));
+  const Tile sample{.lanes = 4, .rows = 2};
+  const Seeds seeds = seeds_of(item, launches, sample);
+  if (is_tuned && request_row_unrolling(item, Shapes(item, seeds, sample))) {
+    run_passes(*item.getParent(), unrolling_passes, &machine);
+    prepare_for_vectorizer(item, machine);
+  }
+  const std::string obstacle = vectorizer_obstacle(item, seeds);
   if (obstacle.empty()) return choose_tile(item, launches, machine);
   if (launches.lockstep) {
     throw sdk::Error(TENON_UNSUPPORTED,
@@ -126,8 +145,9 @@ std::string generate(Program& program, const sdk::Signature& signature, const sd
   code.frame = place_private_variables(*code.function, code.tile);
   skip_padding(*code.function, launches, code.tile);
   if (code.tile.items() > 1) {
-    code.function = &vectorize(*code.function, seeds_of(*code.function, launches, code.tile.rows > 1),
-                               {code.tile, small_objects, launches.knows_local()});
+    const TargetTransformInfo costs = machine->getTargetTransformInfo(*code.function);
+    code.function = &vectorize(*code.function, seeds_of(*code.function, launches, code.tile),
+                               {costs, code.tile, small_objects, launches.knows_local()});
     optimize(tile_passes);
   }
   split_at_barriers(code, launches);

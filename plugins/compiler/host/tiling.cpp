@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "common/loops.hpp"
 #include "common/passes.hpp"
 #include "host/lowering.hpp"
 #include "vectorizer/shapes.hpp"
@@ -26,6 +27,7 @@ struct Profile {
   bool has_divergent_loop = false;
   bool rows_share_loads = false;
   bool has_narrow_access = false;
+  bool walks_rows = false;
 };
 
 void add_loop(Profile& profile, const Loop& loop, const Shapes& shapes) {
@@ -42,6 +44,10 @@ void add_loop(Profile& profile, const Loop& loop, const Shapes& shapes) {
 Profile profile_of(Function& item, const Shapes& shapes) {
   Profile profile;
   for (const Loop* loop : shapes.loops().getLoopsInPreorder()) add_loop(profile, *loop, shapes);
+  LoopAnalyses analyses(item);
+  profile.walks_rows = any_of(analyses.loops.getLoopsInPreorder(), [&](const Loop* loop) {
+    return step_along_rows(*loop, shapes, analyses.evolution) != 0;
+  });
   for (Instruction& instruction : instructions(item)) {
     const Shape shape = shapes.of(&instruction);
     profile.instructions += shape.is_scalar() ? 0 : 1;
@@ -75,7 +81,10 @@ Tile choose_tile(Function& item, const Launches& launches, TargetMachine& machin
   if (width == 1) return {};
   tile.lanes = std::min(tile.lanes, std::bit_ceil(width));
 
-  const Profile profile = profile_of(item, Shapes(item, seeds_of(item, launches, height > 1), tile.lanes));
+  const Tile sample{.lanes = tile.lanes,
+                    .columns = sdk::divide_up(std::min(width, 4 * tile.lanes), tile.lanes),
+                    .rows = std::min(height, 2U)};
+  const Profile profile = profile_of(item, Shapes(item, seeds_of(item, launches, sample), sample));
   const unsigned registers = target.getNumberOfRegisters(target.getRegisterClassForType(true));
   const unsigned affordable = std::max(1U, longest_code / std::max(profile.instructions, 1U));
   const unsigned in_registers = registers / 2 / std::max(profile.carried_registers, 1U);
@@ -88,6 +97,8 @@ Tile choose_tile(Function& item, const Launches& launches, TargetMachine& machin
 
   unsigned parts = profile.has_loop || profile.has_barrier || profile.has_narrow_access ? 4 : 2;
   if (profile.rows_share_loads && height > 1 && !profile.has_divergent_loop) parts = 16;
+  // Each lane is a stream for the prefetcher, and rows often compete for one set of the cache.
+  if (profile.walks_rows && parts <= 4) parts = 1;
   parts = std::min({parts, affordable, std::max(in_registers, 1U)});
   tile.columns = fitting(parts > 4 ? parts / 4 : parts, tile.lanes, width);
   tile.rows = fitting(parts / tile.columns, 1, height);

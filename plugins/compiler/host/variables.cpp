@@ -11,6 +11,7 @@
 #include "common/passes.hpp"
 #include "common/program.hpp"
 #include "host/lowering.hpp"
+#include "vectorizer/vectorizer.hpp"
 
 namespace tenon::compiler::host {
 using namespace llvm;
@@ -50,6 +51,7 @@ void interleave(Instruction& access, Value* start, Value* place, std::uint64_t b
   }
   Value* own = builder.CreateInBoundsPtrAdd(start, builder.CreateMul(place, builder.getInt64(bytes)));
   Value* address = builder.CreateInBoundsPtrAdd(own, builder.CreateMul(offset, builder.getInt64(tile.items())));
+  access.setMetadata(interleaved_mark, MDNode::get(access.getContext(), {}));
   if (auto* load = dyn_cast<LoadInst>(&access)) {
     load->setOperand(LoadInst::getPointerOperandIndex(), address);
     load->setAlignment(Align(bytes));

@@ -173,11 +173,16 @@ Function& make_work_item(Function& kernel, const Launches& launches) {
   return item;
 }
 
-Seeds seeds_of(const Function& item, const Launches& launches, bool with_rows) {
-  Seeds seeds{.along_x = {item.getArg(lane_parameter), item.getArg(local_id_parameter)}};
+Seeds seeds_of(const Function& item, const Launches& launches, const Tile& tile) {
+  constexpr unsigned all_bits = 64;
+  const std::uint32_t row = launches.linear ? launches.group_size() : launches.local[0];
+  const unsigned local_zeros = row != 0 && row <= tile.width() ? all_bits : countr_zero(tile.width());
+  Seeds seeds{.along_x = {{item.getArg(lane_parameter), all_bits}, {item.getArg(local_id_parameter), local_zeros}}};
   if (launches.linear) return seeds;
-  seeds.along_x.push_back(item.getArg(global_id_parameter));
-  if (with_rows) {
+  const bool starts_evenly = row != 0 && launches.target.has(TENON_VARIANT_NO_OFFSET);
+  seeds.along_x.emplace_back(item.getArg(global_id_parameter),
+                             starts_evenly ? std::min<unsigned>(local_zeros, countr_zero(row)) : 0);
+  if (tile.rows > 1) {
     seeds.along_y = {item.getArg(row_parameter), item.getArg(local_id_parameter + 1),
                      item.getArg(global_id_parameter + 1)};
   }

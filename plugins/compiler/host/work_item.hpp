@@ -67,7 +67,7 @@ class Layout {
 /// Wraps and erases the kernel.
 llvm::Function& make_work_item(llvm::Function& kernel, const Launches& launches);
 
-Seeds seeds_of(const llvm::Function& item, const Launches& launches, bool with_rows);
+Seeds seeds_of(const llvm::Function& item, const Launches& launches, const Tile& tile);
 
 /// Makes the lanes of a tile that lie past the group's end do nothing, if there can be any.
 void skip_padding(llvm::Function& item, const Launches& launches, const Tile& tile);

@@ -1,88 +1,160 @@
 #include "vectorizer/access_groups.hpp"
 
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Module.h>
+#include <llvm/Analysis/ValueTracking.h>
 
+#include <algorithm>
 #include <cstdlib>
-#include <optional>
+
+#include "common/loops.hpp"
+#include "vectorizer/memory.hpp"
 
 namespace tenon::compiler {
 using namespace llvm;
 
 namespace {
 
-/// Past this many elements from lane to lane, the shuffles cost more than a gather.
-constexpr std::int64_t largest_stride = 8;
+/// How many accesses back a group may start.
+constexpr std::size_t longest_search = 64;
+/// How far apart the members of a group without windows may lie.
+constexpr std::int64_t longest_row_bytes = 128;
 
-std::int64_t element_bytes(Instruction& access) {
-  return static_cast<std::int64_t>(access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)).getFixedValue());
+Value* pointer_of(Instruction& access) { return getLoadStorePointerOperand(&access); }
+
+/// Whether the scopes of mark_disjoint_memory keep the two apart.
+bool are_declared_apart(const Instruction& one, const Instruction& other) {
+  const MDNode* own = one.getMetadata(LLVMContext::MD_alias_scope);
+  const MDNode* excluded = other.getMetadata(LLVMContext::MD_noalias);
+  return own != nullptr && excluded != nullptr && own->getNumOperands() > 0 &&
+         all_of(own->operands(),
+                [&](const MDOperand& scope) { return is_contained(excluded->operands(), scope.get()); });
 }
 
-std::int64_t stride_in_elements(Instruction& access, const Shapes& shapes) {
-  const std::int64_t bytes = shapes.of(getLoadStorePointerOperand(&access)).stride;
-  const std::int64_t stride = bytes / element_bytes(access);
-  return bytes % element_bytes(access) == 0 && stride >= -largest_stride && stride <= largest_stride ? stride : 0;
-}
-
-/// Where `access` would lie in the group, if it fills a gap between the group's lanes.
-std::optional<std::int64_t> offset_in(const AccessGroup& group, Instruction& access, const Shapes& shapes,
-                                      ScalarEvolution& evolution) {
-  Instruction& leader = *group.members.front().access;
-  Value* ours = getLoadStorePointerOperand(&access);
-  Value* theirs = getLoadStorePointerOperand(&leader);
-  if (leader.getOpcode() != access.getOpcode() || getLoadStoreType(&leader) != getLoadStoreType(&access) ||
-      ours->getType() != theirs->getType() || shapes.of(ours).by_row != shapes.of(theirs).by_row) {
-    return std::nullopt;
+std::optional<Window> window_of(const AccessGroup& group, const Shape& address, unsigned first_lane, unsigned lanes) {
+  const std::int64_t bytes = element_bytes(*group.members.front().access);
+  const std::int64_t longest =
+      std::min<std::int64_t>(largest_window_bytes, lanes * std::max<std::int64_t>(4 * bytes, 16));
+  std::vector<std::int64_t> places;
+  for (const auto& member : group.members) {
+    for (unsigned lane = first_lane; lane < first_lane + lanes; ++lane) {
+      const std::int64_t offset = address.distance(first_lane, lane);
+      if (offset % bytes != 0 || offset < -longest || offset > longest) return std::nullopt;
+      places.push_back(member.offset + (offset / bytes));
+    }
   }
-  const auto* bytes =
-      dyn_cast<SCEVConstant>(evolution.getMinusSCEV(evolution.getSCEV(ours), evolution.getSCEV(theirs)));
-  if (bytes == nullptr || bytes->getAPInt().srem(element_bytes(access)) != 0) return std::nullopt;
-  const std::int64_t offset = bytes->getAPInt().getSExtValue() / element_bytes(access);
-  const bool fits = all_of(group.members, [&](const AccessGroup::Member& member) {
-    return member.offset != offset && std::abs(member.offset - offset) < std::abs(group.stride);
-  });
-  return fits ? std::optional(offset) : std::nullopt;
+  const auto [lowest, highest] = std::ranges::minmax(places);
+  if ((highest - lowest + 1) * bytes > longest) return std::nullopt;
+
+  Window window{.start = lowest};
+  window.sources.assign(highest - lowest + 1, -1);
+  window.positions.resize(group.members.size());
+  for (const auto& [source, place] : enumerate(places)) {
+    window.positions[source / lanes].push_back(static_cast<int>(place - lowest));
+    window.has_repeats |= std::exchange(window.sources[place - lowest], static_cast<int>(source)) >= 0;
+  }
+  return window;
 }
 
 }  // namespace
 
-AccessGroups::AccessGroups(Function& function, const Shapes& shapes) {
-  const TargetLibraryInfoImpl no_library{Triple(function.getParent()->getTargetTriple())};
-  TargetLibraryInfo library(no_library);
-  AssumptionCache assumptions(function);
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
-  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+std::int64_t element_bytes(const Instruction& access) {
+  Type* type = getLoadStoreType(const_cast<Instruction*>(&access));
+  return static_cast<std::int64_t>(access.getDataLayout().getTypeStoreSize(type).getFixedValue());
+}
+
+const SCEV* address_of(Instruction& access, ScalarEvolution& evolution, bool small_objects) {
+  return evolution.getPtrToIntExpr(evolution.getSCEV(pointer_of(access)),
+                                   Type::getIntNTy(access.getContext(), small_objects ? 32 : 64));
+}
+
+SmallVector<Window> windows_of(const AccessGroup& group, const Shapes& shapes) {
+  Instruction& leader = *group.members.front().access;
+  const Shape address = shapes.of(pointer_of(leader));
+  if (address.kind != Shape::strided) return {};
+  SmallVector<Window> windows;
+  for (unsigned first = 0; first < shapes.tile().width(); first += shapes.tile().lanes) {
+    auto window = window_of(group, address, first, shapes.tile().lanes);
+    if (!window || (window->has_repeats && isa<StoreInst>(leader))) return {};
+    windows.push_back(std::move(*window));
+  }
+  return windows;
+}
+
+AccessGroups::AccessGroups(Function& function, const Shapes& shapes, bool small_objects) : shapes_(shapes) {
+  LoopAnalyses analyses(function);
+  const auto distance = [&](Instruction& from, Instruction& to) -> std::optional<std::int64_t> {
+    if (getUnderlyingObject(pointer_of(from), 0) != getUnderlyingObject(pointer_of(to), 0)) return std::nullopt;
+    ScalarEvolution& evolution = analyses.evolution;
+    const auto* bytes = dyn_cast<SCEVConstant>(
+        evolution.getMinusSCEV(address_of(to, evolution, small_objects), address_of(from, evolution, small_objects)));
+    return bytes != nullptr ? std::optional(bytes->getAPInt().getSExtValue()) : std::nullopt;
+  };
 
   for (BasicBlock& block : function) {
-    SmallVector<AccessGroup*> open;
+    SmallVector<Instruction*> earlier;
     for (Instruction& access : block) {
       if (!access.mayReadOrWriteMemory()) continue;
-      if (!isa<LoadInst, StoreInst>(access)) {
-        open.clear();
-        continue;
+      const bool is_access = isa<LoadInst, StoreInst>(access);
+      const bool is_plain = is_access && !access.isVolatile() && !access.isAtomic();
+      if (is_access) {
+        AccessGroup* home = is_plain ? join(access, ArrayRef(earlier).take_back(longest_search), distance) : nullptr;
+        group_of_[&access] = home != nullptr ? home : &groups_.emplace_back(AccessGroup{{{&access, 0}}});
       }
-      AccessGroup* home = nullptr;
-      for (AccessGroup* group : open) {
-        if (const auto offset = access.isVolatile() ? std::nullopt : offset_in(*group, access, shapes, evolution)) {
-          home = group;
-          home->members.push_back({&access, *offset});
-          break;
-        }
-      }
-      if (home == nullptr) {
-        home = &groups_.emplace_back(AccessGroup{{{&access, 0}}, stride_in_elements(access, shapes)});
-        // A load may move past loads only, and a store past nothing.
-        erase_if(open, [&](const AccessGroup* group) {
-          return access.mayWriteToMemory() || group->members.front().access->mayWriteToMemory();
-        });
-        if (std::abs(home->stride) > 1 && !access.isVolatile()) open.push_back(home);
-      }
-      group_of_[&access] = home;
+      is_plain ? earlier.push_back(&access) : earlier.clear();
     }
   }
+}
+
+AccessGroup* AccessGroups::join(Instruction& access, ArrayRef<Instruction*> earlier, Distance distance) {
+  const Shape address = shapes_.of(pointer_of(access));
+  const std::int64_t bytes = element_bytes(access);
+  const bool is_dense =
+      address.irregular.empty() && address.kind != Shape::varying && std::abs(address.stride) <= bytes;
+  if (is_dense) return nullptr;
+  for (const auto& [place, leader] : enumerate(earlier)) {
+    AccessGroup& group = *group_of_.at(leader);
+    if (group.members.front().access != leader || leader->getOpcode() != access.getOpcode() ||
+        !CastInst::isBitCastable(getLoadStoreType(leader), getLoadStoreType(&access)) ||
+        getLoadStoreType(leader)->isPointerTy() || shapes_.of(pointer_of(*leader)).by_row != address.by_row ||
+        shapes_.of(pointer_of(*leader)).kind == Shape::uniform) {
+      continue;
+    }
+    const auto apart = distance(*leader, access);
+    if (!apart || *apart % bytes != 0 || *apart <= -longest_row_bytes || *apart >= longest_row_bytes) continue;
+    group.members.push_back({&access, *apart / bytes});
+    if (is_better_together(group) && can_move(group, earlier.drop_front(place), distance)) return &group;
+    group.members.pop_back();
+  }
+  return nullptr;
+}
+
+/// The last member is the new one. It must fill gaps in a window, if there is one.
+bool AccessGroups::is_better_together(const AccessGroup& group) const {
+  if (std::ranges::count(group.members, group.members.back().offset, &AccessGroup::Member::offset) > 1) return false;
+  const auto alone = windows_of({{group.members.front()}}, shapes_);
+  if (alone.empty()) return true;
+  const auto together = windows_of(group, shapes_);
+  return !together.empty() && together[0].sources.size() < 2 * alone[0].sources.size() &&
+         none_of(together, [](const Window& window) { return window.has_repeats; });
+}
+
+/// A new load moves up past the accesses since the group's first. A new store takes the group's others down past them.
+bool AccessGroups::can_move(const AccessGroup& group, ArrayRef<Instruction*> earlier, Distance distance) const {
+  const ArrayRef members(group.members);
+  const bool is_load = isa<LoadInst>(members.back().access);
+  const auto overlaps = [&](Instruction* other) {
+    return any_of(is_load ? members.take_back() : members.drop_back(), [&](const AccessGroup::Member& member) {
+      if (are_declared_apart(*member.access, *other)) return false;
+      const auto apart = distance(*member.access, *other);
+      return !apart || (*apart < element_bytes(*member.access) && *apart > -element_bytes(*other));
+    });
+  };
+  return none_of(earlier, [&](Instruction* other) {
+    const AccessGroup& theirs = *group_of_.at(other);
+    if (&theirs == &group) return false;
+    if (isa<LoadInst>(other)) return !is_load && overlaps(other);
+    return any_of(theirs.members, [&](const AccessGroup::Member& member) { return overlaps(member.access); });
+  });
 }
 
 }  // namespace tenon::compiler

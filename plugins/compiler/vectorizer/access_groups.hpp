@@ -1,4 +1,4 @@
-// Loads or stores that one wide access and some shuffles can serve, such as the fields of `float4 v = p[i]`.
+// Loads or stores at constant distances, such as the fields of `float4 v = p[i]`, which wider accesses can serve.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -6,8 +6,14 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 
 #include "vectorizer/shapes.hpp"
+
+namespace llvm {
+class SCEV;
+class ScalarEvolution;
+}  // namespace llvm
 
 namespace tenon::compiler {
 
@@ -17,21 +23,44 @@ struct AccessGroup {
     std::int64_t offset;  ///< In elements, from the first member's address.
   };
 
-  /// In program order. Loads happen at the first, stores at the last.
+  /// In program order, and with elements of one size. Loads happen at the first, stores at the last.
   llvm::SmallVector<Member, 4> members;
-  /// In elements. Zero where the addresses have no stride that a wide access suits.
-  std::int64_t stride = 0;
 };
+
+/// A stretch of memory that holds all that the lanes of one part access, and is short enough to be moved whole.
+struct Window {
+  std::int64_t start = 0;                               ///< In elements, from the first member's lane 0.
+  llvm::SmallVector<llvm::SmallVector<int>> positions;  ///< By member and lane.
+  llvm::SmallVector<int> sources;                       ///< By position: member * lanes + lane, or -1 in a gap.
+  bool has_repeats = false;                             ///< Several lanes share a position.
+};
+
+/// By column. Empty unless each has one.
+llvm::SmallVector<Window> windows_of(const AccessGroup& group, const Shapes& shapes);
+
+std::int64_t element_bytes(const llvm::Instruction& access);
+
+/// The address of a load or store as a number. With `small_objects` only its low 32 bits, which are enough to tell
+/// distances, and simple even where an index may wrap around.
+const llvm::SCEV* address_of(llvm::Instruction& access, llvm::ScalarEvolution& evolution, bool small_objects);
 
 /// Puts each load and store of the function in one group, most of them alone.
 class AccessGroups {
  public:
-  AccessGroups(llvm::Function& function, const Shapes& shapes);
+  AccessGroups(llvm::Function& function, const Shapes& shapes, bool small_objects);
   [[nodiscard]] const AccessGroup& of(const llvm::Instruction& access) const { return *group_of_.lookup(&access); }
 
  private:
+  using Distance = llvm::function_ref<std::optional<std::int64_t>(llvm::Instruction& from, llvm::Instruction& to)>;
+
+  AccessGroup* join(llvm::Instruction& access, llvm::ArrayRef<llvm::Instruction*> earlier, Distance distance);
+  [[nodiscard]] bool is_better_together(const AccessGroup& group) const;
+  [[nodiscard]] bool can_move(const AccessGroup& group, llvm::ArrayRef<llvm::Instruction*> earlier,
+                              Distance distance) const;
+
+  const Shapes& shapes_;
   std::deque<AccessGroup> groups_;
-  llvm::DenseMap<const llvm::Instruction*, const AccessGroup*> group_of_;
+  llvm::DenseMap<const llvm::Instruction*, AccessGroup*> group_of_;
 };
 
 }  // namespace tenon::compiler

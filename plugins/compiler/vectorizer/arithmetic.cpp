@@ -6,6 +6,8 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <algorithm>
+
 #include "common/division.hpp"
 #include "vectorizer/values.hpp"
 
@@ -83,12 +85,15 @@ class Arithmetic {
     SmallVector<Value*> operands = first_lanes();
     if (shape_.test == Shape::selected) return shape_.subject == 1 ? operands[0] : builder_.CreateNot(operands[0]);
 
-    const std::int64_t span =
-        values_.shapes.of(instruction_.getOperand(shape_.subject)).stride * (values_.tile.lanes - 1);
-    Value* low = operands[shape_.subject];
-    Value* high = values_.advance(low, span);
-    operands[shape_.subject] = high;
-    if (span < 0) std::swap(low, high);
+    const Shape subject = values_.shapes.of(instruction_.getOperand(shape_.subject));
+    const unsigned first = part_ % values_.tile.columns * values_.tile.lanes;
+    const auto [least, most] = std::ranges::minmax(to_vector(map_range(
+        seq(first, first + values_.tile.lanes), [&](unsigned lane) { return subject.distance(first, lane); })));
+    Value* low = values_.advance(operands[shape_.subject], least);
+    Value* high = values_.advance(operands[shape_.subject], most);
+    // Only wrap-around is tested of irregular offsets, so from here on one of the two is the first lane.
+    const std::int64_t span = least + most;
+    operands[shape_.subject] = span < 0 ? low : high;
     if (shape_.test == Shape::unequal) {
       return builder_.CreateICmpUGT(builder_.CreateSub(operands[1 - shape_.subject], low),
                                     builder_.CreateSub(high, low));

@@ -81,10 +81,8 @@ void ArrivalAlgebra::add(Arrivals& pending, const Arrivals& more) {
 
 void ArrivalAlgebra::fork(Value* condition, Arrivals& pending, const Mask& known, function_ref<void()> then,
                           function_ref<void()> otherwise) {
-  Function* function = builder_.GetInsertBlock()->getParent();
-  std::array<BasicBlock*, 2> ends{BasicBlock::Create(builder_.getContext(), "", function),
-                                  BasicBlock::Create(builder_.getContext(), "", function)};
-  BasicBlock* after = BasicBlock::Create(builder_.getContext(), "", function);
+  std::array ends{values_.new_block(), values_.new_block()};
+  BasicBlock* after = values_.new_block();
   builder_.CreateCondBr(condition, ends[0], ends[1]);
   std::array<Arrivals, 2> sides;
   const Arrivals before = pending;

@@ -25,8 +25,8 @@ class Vectorizer {
   Vectorizer(Function& source, const Seeds& seeds, const VectorizerOptions& options)
       : source_(source),
         options_(options),
-        shapes_(source, seeds, options.tile.lanes),
-        groups_(source, shapes_),
+        shapes_(source, seeds, options.tile),
+        groups_(source, shapes_, options.small_objects),
         builder_(source.getContext()),
         values_(builder_, shapes_, options.tile),
         algebra_(values_),
@@ -95,7 +95,7 @@ class Vectorizer {
     } else if (is_call_to(instruction, shuffle_name)) {
       emit_shuffle(values_, instruction);
     } else if (isa<LoadInst, StoreInst>(instruction)) {
-      emit_access(values_, instruction, groups_.of(instruction), mask, options_.small_objects);
+      emit_access(values_, instruction, groups_.of(instruction), mask, options_);
     } else if (runs_per_item(instruction)) {
       emit_per_item(values_, instruction, mask);
     } else {
@@ -189,7 +189,7 @@ class Vectorizer {
   /// Starts a loop, and returns the block before it.
   BasicBlock* open_loop() {
     BasicBlock* before = builder_.GetInsertBlock();
-    BasicBlock* header = BasicBlock::Create(builder_.getContext(), "", before->getParent());
+    BasicBlock* header = values_.new_block();
     builder_.CreateBr(header);
     builder_.SetInsertPoint(header);
     return before;
@@ -204,7 +204,7 @@ class Vectorizer {
   }
 
   void close_loop(BasicBlock* before, Value* again) {
-    BasicBlock* after = BasicBlock::Create(builder_.getContext(), "", before->getParent());
+    BasicBlock* after = values_.new_block();
     builder_.CreateCondBr(again, before->getSingleSuccessor(), after);
     builder_.SetInsertPoint(after);
   }

@@ -2,11 +2,93 @@
 
 #include "vectorizer/access_groups.hpp"
 #include "vectorizer/values.hpp"
+#include "vectorizer/vectorizer.hpp"
 
 namespace tenon::compiler {
 
-/// Emits a load or a store with the rest of its group. With `small_objects`, every object is under 2 GiB.
+/// Emits a load or a store with the rest of its group.
 void emit_access(Values& values, llvm::Instruction& access, const AccessGroup& group, const Mask& mask,
-                 bool small_objects);
+                 const VectorizerOptions& options);
+
+bool is_local_memory(const llvm::Value* pointer);
+
+/// One group's access under one mask. memory.cpp chooses among the ways to emit it.
+class Access {
+ public:
+  Access(Values& values, const AccessGroup& group, Mask mask, const VectorizerOptions& options);
+  void emit();
+
+ private:
+  /// By member and then by part, what the group loaded, as elements of the first member's type. Empty for stores.
+  using Loaded = llvm::SmallVector<llvm::Value*>;
+
+  /// How a window treats the positions that no active lane wants.
+  enum class Gaps { none, masked, rewritten };
+
+  /// Where each lane's address is `base` plus an element of `offsets`. Without a base, those are addresses.
+  struct Addresses {
+    llvm::Value* base;
+    llvm::Value* offsets;
+  };
+
+  /// Elements next to each other, which each lane moves at once as `words` words.
+  struct Run {
+    std::int64_t start;
+    llvm::Type* word;
+    unsigned words;
+    llvm::SmallVector<unsigned> members;
+  };
+
+  // memory.cpp
+  [[nodiscard]] llvm::SmallVector<unsigned> owners() const;
+  [[nodiscard]] Loaded nothing_yet() const;
+  llvm::Value*& loaded_by(Loaded& loaded, std::size_t member, unsigned part) const;
+  llvm::Value* stored_by(std::size_t member, unsigned part);
+  llvm::Value* lanes(unsigned part);
+  llvm::Instruction* tagged(llvm::Instruction* made) const;
+  llvm::Value* or_spare(llvm::Value* address, llvm::Value* active);
+  llvm::Value* offset_in_object(llvm::Value* pointer);
+  llvm::Value* lane_zero(unsigned part);
+  void load_uniform();
+  void store_uniform();
+  Loaded emit_best();
+  Loaded emit_unguarded();
+  Loaded choose(llvm::Value* likely, llvm::function_ref<Loaded()> then, llvm::function_ref<Loaded()> otherwise);
+
+  // windows.cpp
+  Loaded emit_windows(Gaps gaps);
+  llvm::Value* window_mask(const Window& window, llvm::Value* active, unsigned length);
+  void load_window(const Window& window, llvm::Value* start, Gaps gaps, unsigned part, Loaded& loaded);
+  void store_window(const Window& window, llvm::Value* start, Gaps gaps, unsigned part);
+
+  // scattered.cpp
+  [[nodiscard]] bool has_native_form() const;
+  Addresses addresses(unsigned part);
+  llvm::Value* at(llvm::Value* base, llvm::Value* offsets);
+  Loaded emit_native();
+  Loaded emit_item_loop();
+  Loaded emit_scattered();
+  [[nodiscard]] llvm::SmallVector<Run> runs() const;
+  llvm::SmallVector<llvm::Value*> lane_addresses(unsigned part);
+  void load_run(const Run& run, llvm::ArrayRef<llvm::Value*> addresses, unsigned part, Loaded& loaded);
+  void store_run(const Run& run, llvm::ArrayRef<llvm::Value*> addresses, unsigned part);
+
+  Values& values_;
+  llvm::IRBuilder<>& builder_;
+  const llvm::TargetTransformInfo& target_;
+  const AccessGroup& group_;
+  llvm::SmallVector<Window> windows_;
+  Mask mask_;
+  llvm::Instruction& leader_;
+  llvm::Value* pointer_;
+  llvm::Type* type_;
+  std::int64_t bytes_;
+  llvm::Align alignment_;
+  Shape address_;
+  Shape shape_{.kind = Shape::varying};
+  bool is_load_;
+  bool checks_wrap_ = false;
+  llvm::Value* object_ = nullptr;  ///< The start of the small object that holds every address, if it is known.
+};
 
 }  // namespace tenon::compiler

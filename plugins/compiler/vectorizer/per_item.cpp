@@ -1,114 +1,96 @@
-// Emits what has no vector form as a loop over the active lanes, whose operands and results pass through the stack.
+// Emits atomics and calls, once for each active work-item. Atomics on one address work on a private copy, which a
+// single exchange publishes.
 //
-//   %old = atomicrmw add %p, 1   =>   for each set bit n of the mask: old[n] = atomicrmw add p[n], 1
-#include <llvm/Analysis/ValueTracking.h>
+//   %old = atomicrmw add %p, 1   =>   for each active n: old[n] = atomicrmw add p[n], 1
+//                                or   do { copy = seen = *p; for each active n: old[n] = copy++; }
+//                                     while (!cmpxchg(p, seen, copy))
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "common/program.hpp"
-#include "vectorizer/values.hpp"
+#include "vectorizer/item_loop.hpp"
+#include "vectorizer/memory.hpp"
 
 namespace tenon::compiler {
 using namespace llvm;
 
 namespace {
 
-/// A vector on the stack, whose lanes can be reached by a run-time index.
-class Spilled {
- public:
-  Spilled(Values& values, Type* element)
-      : values_(&values), element_(element), stored_(element->isIntegerTy(1) ? values.builder.getInt8Ty() : element) {
-    BasicBlock& entry = values.builder.GetInsertBlock()->getParent()->getEntryBlock();
-    memory_ = IRBuilder<>(&entry, entry.begin()).CreateAlloca(values.vector_type(stored_));
+void drop_atomicity(Instruction& atomic) {
+  if (auto* update = dyn_cast<AtomicRMWInst>(&atomic)) {
+    lowerAtomicRMWInst(update);
+  } else {
+    lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(&atomic));
   }
+}
 
-  void store(Value* vector) const { builder().CreateStore(convert(vector, values_->vector_type(stored_)), memory_); }
-  void store(Value* lane, Value* scalar) const { builder().CreateStore(convert(scalar, stored_), address(lane)); }
-  [[nodiscard]] Value* load(Value* lane) const {
-    return convert(builder().CreateLoad(stored_, address(lane)), element_);
-  }
-  [[nodiscard]] Value* load() const {
-    return convert(builder().CreateLoad(values_->vector_type(stored_), memory_), values_->vector_type(element_));
-  }
-
- private:
-  [[nodiscard]] IRBuilder<>& builder() const { return values_->builder; }
-  [[nodiscard]] Value* address(Value* lane) const { return builder().CreateInBoundsGEP(stored_, memory_, lane); }
-  [[nodiscard]] Value* convert(Value* value, Type* type) const {
-    return value->getType() == type ? value : builder().CreateZExtOrTrunc(value, type);
-  }
-
-  Values* values_;
-  Type* element_;
-  Type* stored_;
-  Value* memory_;
-};
-
-void for_each_lane(Values& values, Value* lanes, function_ref<void(Value* lane)> body) {
+void emit_on_copy(Values& values, Value* address, Type* type, function_ref<void(Value* copy)> update) {
   IRBuilder<>& builder = values.builder;
-  BasicBlock* before = builder.GetInsertBlock();
-  BasicBlock* loop = BasicBlock::Create(builder.getContext(), "", before->getParent());
-  BasicBlock* after = BasicBlock::Create(builder.getContext(), "", before->getParent());
-  Value* start = builder.getInt64(0);
-  if (lanes != nullptr) {
-    start =
-        builder.CreateZExt(builder.CreateBitCast(lanes, builder.getIntNTy(values.tile.lanes)), builder.getInt64Ty());
-  }
-  builder.CreateCondBr(values.any(lanes), loop, after);
+  BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
+  Type* bits = builder.getIntNTy(entry.getDataLayout().getTypeSizeInBits(type));
+  Value* copy = IRBuilder<>(&entry, entry.begin()).CreateAlloca(bits);
+  BasicBlock* attempt = values.new_block();
+  BasicBlock* publish = values.new_block();
+  BasicBlock* after = values.new_block();
+  builder.CreateBr(attempt);
 
-  builder.SetInsertPoint(loop);
-  PHINode* state = builder.CreatePHI(builder.getInt64Ty(), 2);
-  body(lanes == nullptr ? state : builder.CreateBinaryIntrinsic(Intrinsic::cttz, state, builder.getTrue()));
-  Value* next = lanes == nullptr ? values.advance(state, 1) : builder.CreateAnd(state, values.advance(state, -1));
-  state->addIncoming(start, before);
-  state->addIncoming(next, builder.GetInsertBlock());
-  builder.CreateCondBr(builder.CreateICmpNE(next, builder.getInt64(lanes == nullptr ? values.tile.lanes : 0)), loop,
-                       after);
+  builder.SetInsertPoint(attempt);
+  LoadInst* seen = builder.CreateLoad(bits, address);
+  seen->setAtomic(AtomicOrdering::Monotonic);
+  builder.CreateStore(seen, copy);
+  update(copy);
+  Value* changed = builder.CreateLoad(bits, copy);
+  builder.CreateCondBr(builder.CreateICmpEQ(changed, seen), after, publish);
+
+  builder.SetInsertPoint(publish);
+  Value* exchange =
+      builder.CreateAtomicCmpXchg(address, seen, changed, {}, AtomicOrdering::Monotonic, AtomicOrdering::Monotonic);
+  builder.CreateCondBr(builder.CreateExtractValue(exchange, 1), after, attempt);
   builder.SetInsertPoint(after);
 }
 
-/// One thread runs a whole work-group, so an atomic on its local memory needs no lock.
-void drop_needless_atomicity(Instruction& copy, const Instruction& original) {
-  if (!copy.isAtomic()) return;
-  if (getUnderlyingObject(original.getOperand(0), 0)->getType()->getPointerAddressSpace() != local_space) return;
-  if (auto* update = dyn_cast<AtomicRMWInst>(&copy)) {
-    lowerAtomicRMWInst(update);
-  } else {
-    lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(&copy));
-  }
-}
-
-Value* emit_part(Values& values, Instruction& instruction, Value* lanes, unsigned part) {
-  IRBuilder<>& builder = values.builder;
-  SmallVector<std::optional<Spilled>> operands;
-  for (Value* operand : instruction.operand_values()) {
-    operands.emplace_back();
-    if (values.shapes.of(operand).kind == Shape::uniform) continue;
-    operands.back().emplace(values, operand->getType()).store(values.vector(operand, part));
-  }
-  // Of a compare-and-exchange only the old value is used.
-  const bool is_exchange = isa<AtomicCmpXchgInst>(instruction);
-  std::optional<Spilled> results;
-  if (!instruction.use_empty())
-    results.emplace(values, (is_exchange ? instruction.getOperand(1) : &instruction)->getType());
-
-  Instruction* copy = instruction.clone();
-  for_each_lane(values, lanes, [&](Value* lane) {
-    for (const auto& [index, spilled] : enumerate(operands)) {
-      copy->setOperand(index, spilled ? spilled->load(lane) : values.first(instruction.getOperand(index), part));
-    }
-    builder.Insert(copy);
-    if (results) results->store(lane, is_exchange ? builder.CreateExtractValue(copy, 0) : copy);
-  });
-  drop_needless_atomicity(*copy, instruction);
-  return results ? results->load() : nullptr;
+bool is_relaxed(const Instruction& atomic) {
+  const auto* update = dyn_cast<AtomicRMWInst>(&atomic);
+  return (update != nullptr ? update->getOrdering() : cast<AtomicCmpXchgInst>(atomic).getMergedOrdering()) ==
+         AtomicOrdering::Monotonic;
 }
 
 }  // namespace
 
 void emit_per_item(Values& values, Instruction& instruction, const Mask& mask) {
-  const Shape shape = values.shapes.of(&instruction);
-  values.set(&instruction, values.build(shape, [&](unsigned part) {
-    return Piece{.vector = emit_part(values, instruction, values.lanes_needing(shape, part, mask), part)};
+  IRBuilder<>& builder = values.builder;
+  ItemLoop loop(values, mask.empty() ? Mask(values.tile.parts()) : mask);
+  SmallVector<std::optional<ItemLoop::Column>> operands;
+  for (Value* operand : instruction.operand_values()) {
+    operands.emplace_back();
+    if (values.shapes.of(operand).is_scalar()) continue;
+    operands.back() = loop.spill([&](unsigned part) { return values.vector(operand, part); });
+  }
+  // Of a compare-and-exchange only the old value is used.
+  const bool is_exchange = isa<AtomicCmpXchgInst>(instruction);
+  Type* type = (is_exchange ? instruction.getOperand(1) : &instruction)->getType();
+  std::optional<ItemLoop::Column> results;
+  if (!instruction.use_empty()) results = loop.column(type);
+
+  // One thread runs a whole work-group, so an atomic on its local memory needs no lock.
+  const bool is_local = instruction.isAtomic() && is_local_memory(instruction.getOperand(0));
+  const auto run = [&](Value* private_copy) {
+    loop.run([&](Value* item) {
+      Instruction* copy = instruction.clone();
+      for (const auto& [index, spilled] : enumerate(operands)) {
+        copy->setOperand(index, spilled ? spilled->load(item) : values.first(instruction.getOperand(index), 0));
+      }
+      if (private_copy != nullptr) copy->setOperand(0, private_copy);
+      builder.Insert(copy)->dropUnknownNonDebugMetadata();
+      if (results) results->store(item, is_exchange ? builder.CreateExtractValue(copy, 0) : copy);
+      if (is_local || private_copy != nullptr) drop_atomicity(*copy);
+    });
+  };
+  if (instruction.isAtomic() && !is_local && !operands.front() && is_relaxed(instruction)) {
+    emit_on_copy(values, values.first(instruction.getOperand(0), 0), type, run);
+  } else {
+    run(nullptr);
+  }
+  values.set(&instruction, values.build(values.shapes.of(&instruction), [&](unsigned part) {
+    return Piece{.vector = results ? results->load_part(part) : nullptr};
   }));
 }
 

@@ -104,23 +104,29 @@ bool has_vector_form(const Instruction& instruction) {
   return call == nullptr || runs_per_item(*call) || isTriviallyVectorizable(call->getIntrinsicID());
 }
 
-/// Memory holds an i24 in three bytes, but a vector of them is packed differently.
-void split_odd_access(Instruction& access) {
+/// Memory holds an i24 in three bytes, but a vector of them is packed differently. And shifts take a uchar4 apart more
+/// quickly than shuffles do.
+void access_as_words(Instruction& access) {
   Type* type = getLoadStoreType(&access);
-  if (!type->isIntegerTy() || type->getIntegerBitWidth() % 8 != 0) return;
-  const unsigned bits = type->getIntegerBitWidth();
-  if (bits <= 64 && isPowerOf2_32(bits)) return;
+  const unsigned bits = type->getPrimitiveSizeInBits();
+  const bool is_odd = type->isIntegerTy() && bits % 8 == 0 && (bits > 64 || !isPowerOf2_32(bits));
+  const bool is_narrow = type->isVectorTy() && is_contained({8U, 16U}, type->getScalarSizeInBits()) && bits % 16 == 0;
+  if (!is_odd && !is_narrow) return;
   const unsigned unit = std::min(32U, 1U << countr_zero(bits));
   IRBuilder<> builder(&access);
   auto* pieces = FixedVectorType::get(builder.getIntNTy(unit), bits / unit);
   Value* pointer = getLoadStorePointerOperand(&access);
   const Align alignment = getLoadStoreAlignment(&access);
+  Instruction* made = nullptr;
   if (isa<LoadInst>(access)) {
-    replace(access, builder.CreateBitCast(builder.CreateAlignedLoad(pieces, pointer, alignment), type));
+    made = builder.CreateAlignedLoad(pieces, pointer, alignment, access.isVolatile());
+    access.replaceAllUsesWith(unpack(builder, pack(builder, made), type));
   } else {
-    builder.CreateAlignedStore(builder.CreateBitCast(access.getOperand(0), pieces), pointer, alignment);
-    access.eraseFromParent();
+    Value* words = unpack(builder, pack(builder, builder.CreateFreeze(access.getOperand(0))), pieces);
+    made = builder.CreateAlignedStore(words, pointer, alignment, access.isVolatile());
   }
+  made->copyMetadata(access, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
+  access.eraseFromParent();
 }
 
 }  // namespace
@@ -133,7 +139,7 @@ void prepare_for_vectorizer(Function& function, TargetMachine& machine) {
     if (intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic() && intrinsic->use_empty()) {
       instruction->eraseFromParent();
     } else if (isa<LoadInst, StoreInst>(instruction)) {
-      split_odd_access(*instruction);
+      access_as_words(*instruction);
     }
   }
   split_aggregates(function);
@@ -149,7 +155,7 @@ void prepare_for_vectorizer(Function& function, TargetMachine& machine) {
 }
 
 std::string vectorizer_obstacle(Function& function, const Seeds& seeds) {
-  const Shapes shapes(function, seeds, 2);
+  const Shapes shapes(function, seeds, {.lanes = 2});
   for (const Instruction& instruction : instructions(function)) {
     const bool is_cloned = shapes.of(&instruction).is_scalar() || isa<FenceInst>(instruction);
     if (is_cloned || instruction.isTerminator() || has_vector_form(instruction)) continue;

@@ -5,15 +5,18 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/Instructions.h>
 
-#include <optional>
+#include <utility>
 
 namespace tenon::compiler {
 using namespace llvm;
 
-Shapes::Shapes(Function& function, const Seeds& seeds, unsigned lanes)
-    : dominators_(function), loops_(dominators_), lanes_(lanes), has_rows_(!seeds.along_y.empty()) {
+Shapes::Shapes(Function& function, const Seeds& seeds, const Tile& tile)
+    : dominators_(function), loops_(dominators_), tile_(tile), has_rows_(!seeds.along_y.empty()) {
   append_range(order_, ReversePostOrderTraversal<Function*>(&function));
-  for (const Argument* seed : seeds.along_x) shapes_[seed] = {.kind = Shape::strided, .stride = 1};
+  for (const auto& [seed, zeros] : seeds.along_x) {
+    shapes_[seed] = {.kind = Shape::strided, .stride = 1};
+    zero_bits_[seed] = zeros;
+  }
   for (const Argument* seed : seeds.along_y) shapes_[seed] = {.by_row = true};
   for (bool changed = true; changed;) {
     changed = false;
@@ -21,6 +24,17 @@ Shapes::Shapes(Function& function, const Seeds& seeds, unsigned lanes)
       for (const Instruction& instruction : *block) changed |= update(instruction);
     }
   }
+}
+
+Shape Shapes::with_offsets(Shape shape, const Offsets& offsets) const {
+  shape.stride = offsets[1];
+  if (any_of(seq<unsigned>(offsets.size()), [&](unsigned lane) { return shape.distance(0, lane) != offsets[lane]; })) {
+    shape.stride = 0;
+    shape.irregular = ArrayRef(offsets).copy(offsets_);
+  }
+  const bool is_uniform = shape.stride == 0 && shape.irregular.empty() && !shape.guarded && !shape.may_wrap;
+  shape.kind = is_uniform ? Shape::uniform : Shape::strided;
+  return shape;
 }
 
 bool Shapes::update(const Instruction& instruction) {
@@ -31,7 +45,7 @@ bool Shapes::update(const Instruction& instruction) {
     return true;
   }
   const auto* phi = dyn_cast<PHINode>(&instruction);
-  Shape shape = phi != nullptr ? of_phi(*phi) : infer_shape(instruction, *this, lanes_);
+  Shape shape = phi != nullptr ? of_phi(*phi) : infer_shape(instruction, *this);
   const auto [known, is_new] = shapes_.try_emplace(&instruction, shape);
   if (is_new) return true;
   if (known->second.kind == Shape::varying) shape = {.kind = Shape::varying, .by_row = shape.by_row};
@@ -42,16 +56,18 @@ bool Shapes::update(const Instruction& instruction) {
 Shape Shapes::of_phi(const PHINode& phi) const {
   if (is_divergent(phi.getParent())) return {.kind = Shape::varying, .by_row = has_rows_};
   Shape merged;
-  std::optional<std::int64_t> stride;
+  bool is_first = true;
   for (const Value* incoming : phi.incoming_values()) {
     if (isa<Instruction>(incoming) && !shapes_.contains(incoming)) continue;
     const Shape shape = of(incoming);
-    merged.kind = std::max(merged.kind, stride.value_or(shape.stride) == shape.stride ? shape.kind : Shape::varying);
+    const bool agrees =
+        std::exchange(is_first, false) || (merged.stride == shape.stride && merged.irregular == shape.irregular);
+    merged.kind = std::max(merged.kind, agrees ? shape.kind : Shape::varying);
     merged.by_row |= shape.by_row;
     merged.guarded |= shape.guarded;
     merged.may_wrap |= shape.may_wrap;
     merged.stride = shape.stride;
-    stride = shape.stride;
+    merged.irregular = shape.irregular;
   }
   return merged.kind == Shape::varying ? Shape{.kind = Shape::varying, .by_row = merged.by_row} : merged;
 }

@@ -14,8 +14,9 @@ namespace {
 
 class StrideRule {
  public:
-  StrideRule(const Instruction& instruction, const Shapes& shapes, unsigned lanes, const Shape& inherited)
-      : instruction_(instruction), shapes_(shapes), lanes_(lanes), inherited_(inherited) {}
+  /// Takes each operand's offset in `lane` for its stride.
+  StrideRule(const Instruction& instruction, const Shapes& shapes, const Shape& inherited, unsigned lane)
+      : instruction_(instruction), shapes_(shapes), lane_(lane), inherited_(inherited) {}
 
   [[nodiscard]] Shape apply() const {
     switch (instruction_.getOpcode()) {
@@ -65,8 +66,8 @@ class StrideRule {
 
  private:
   [[nodiscard]] Shape operand(unsigned index) const { return shapes_.of(instruction_.getOperand(index)); }
-  /// Unsigned, since strides wrap around as their values do.
-  [[nodiscard]] std::uint64_t stride(unsigned index) const { return operand(index).stride; }
+
+  [[nodiscard]] std::uint64_t stride(unsigned index) const { return operand(index).offset(lane_); }
   [[nodiscard]] const ConstantInt* constant() const { return dyn_cast<ConstantInt>(instruction_.getOperand(1)); }
   [[nodiscard]] Shape varying() const { return {.kind = Shape::varying, .by_row = inherited_.by_row}; }
 
@@ -77,8 +78,8 @@ class StrideRule {
 
   /// The distance from the first lane to the last.
   [[nodiscard]] std::uint64_t span(unsigned index) const {
-    const std::uint64_t step = operand(index).stride < 0 ? -stride(index) : stride(index);
-    return SaturatingMultiply<std::uint64_t>(step, lanes_ - 1);
+    const std::uint64_t step = std::min(stride(index), -stride(index));
+    return SaturatingMultiply<std::uint64_t>(step, shapes_.tile().lanes - 1);
   }
 
   [[nodiscard]] Shape linear(std::uint64_t stride) const {
@@ -183,9 +184,32 @@ class StrideRule {
 
   const Instruction& instruction_;
   const Shapes& shapes_;
-  unsigned lanes_;
+  unsigned lane_;
   Shape inherited_;
 };
+
+bool is_linear(const Instruction& instruction) {
+  if (const auto* sum = dyn_cast<PossiblyDisjointInst>(&instruction)) return sum->isDisjoint();
+  const unsigned opcode = instruction.getOpcode();
+  if (opcode == Instruction::Mul || opcode == Instruction::Shl) return isa<ConstantInt>(instruction.getOperand(1));
+  return opcode == Instruction::Add || opcode == Instruction::Sub ||
+         isa<GetElementPtrInst, AddrSpaceCastInst, TruncInst, SExtInst, ZExtInst>(instruction);
+}
+
+/// Linear arithmetic treats each lane's offset as it would a stride.
+Shape with_irregular_operand(const Instruction& instruction, const Shapes& shapes, const Shape& inherited) {
+  const Shape varying{.kind = Shape::varying, .by_row = inherited.by_row};
+  if (!is_linear(instruction)) return varying;
+  Shape result = inherited;
+  Offsets offsets;
+  for (unsigned lane = 0; lane < shapes.tile().width(); ++lane) {
+    const Shape shape = StrideRule(instruction, shapes, inherited, lane).apply();
+    if (shape.kind == Shape::varying) return varying;
+    if (lane == 0 || shape.stride != 0) result = shape;
+    offsets.push_back(shape.stride);
+  }
+  return shapes.with_offsets(result, offsets);
+}
 
 bool can_have_stride(const Value* value) {
   const Type* type = value->getType();
@@ -199,14 +223,16 @@ bool runs_per_item(const Instruction& instruction) {
   return isa<CallInst>(instruction) && instruction.mayReadOrWriteMemory();
 }
 
-Shape infer_shape(const Instruction& instruction, const Shapes& shapes, unsigned lanes) {
+Shape infer_shape(const Instruction& instruction, const Shapes& shapes) {
   Shape inherited;
+  bool is_irregular = false;
   for (const Value* operand : instruction.operand_values()) {
     const Shape shape = shapes.of(operand);
     inherited.kind = std::max(inherited.kind, shape.kind);
     inherited.by_row |= shape.by_row;
     inherited.guarded |= shape.guarded;
     inherited.may_wrap |= shape.may_wrap;
+    is_irregular |= !shape.irregular.empty();
   }
   if (is_call_to(instruction, ballot_name)) return {};
   if (is_call_to(instruction, shuffle_name)) {
@@ -217,7 +243,9 @@ Shape infer_shape(const Instruction& instruction, const Shapes& shapes, unsigned
   if (inherited.kind == Shape::varying || !can_have_stride(&instruction)) {
     return {.kind = Shape::varying, .by_row = inherited.by_row};
   }
-  return StrideRule(instruction, shapes, lanes, inherited).apply();
+  if (const auto offsets = offsets_from_low_bits(instruction, shapes)) return shapes.with_offsets(inherited, *offsets);
+  return is_irregular ? with_irregular_operand(instruction, shapes, inherited)
+                      : StrideRule(instruction, shapes, inherited, 1).apply();
 }
 
 }  // namespace tenon::compiler

@@ -22,7 +22,8 @@ struct Tile {
 
 /// The parameters that tell work-items apart. The vectorized function receives those of the tile's first work-item.
 struct Seeds {
-  llvm::SmallVector<const llvm::Argument*> along_x;  ///< One more in each lane, and never wrapping around.
+  /// One more in each lane, and never wrapping around. With each, how many of its low bits are zero in the first lane.
+  llvm::SmallVector<std::pair<const llvm::Argument*, unsigned>> along_x;
   llvm::SmallVector<const llvm::Argument*> along_y;  ///< One more in each row.
 };
 

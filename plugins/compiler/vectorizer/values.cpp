@@ -1,4 +1,5 @@
 #include "vectorizer/values.hpp"
+#include "vectorizer/vectorizer.hpp"
 
 namespace tenon::compiler {
 using namespace llvm;
@@ -11,13 +12,15 @@ Piece Values::piece(Value* value, unsigned part) const {
 Value* Values::vector(Value* value, unsigned part) {
   const Piece share = piece(value, part);
   if (share.vector != nullptr) return share.vector;
-  const auto stride = static_cast<std::uint64_t>(shapes.of(value).stride);
-  if (stride == 0) return splat(share.first);
+  const Shape shape = shapes.of(value);
+  if (shape.kind == Shape::uniform) return splat(share.first);
 
   const bool is_pointer = value->getType()->isPointerTy();
   Type* step_type = is_pointer ? builder.getInt64Ty() : value->getType();
   SmallVector<Constant*> steps;
-  for (unsigned lane = 0; lane < tile.lanes; ++lane) steps.push_back(ConstantInt::get(step_type, lane * stride));
+  const unsigned first = part % tile.columns * tile.lanes;
+  for (const unsigned lane : seq(first, first + tile.lanes))
+    steps.push_back(ConstantInt::get(step_type, shape.distance(first, lane)));
   return is_pointer ? builder.CreatePtrAdd(share.first, ConstantVector::get(steps))
                     : builder.CreateAdd(splat(share.first), ConstantVector::get(steps));
 }
@@ -75,8 +78,23 @@ Value* Values::splat(Value* scalar) { return builder.CreateVectorSplat(tile.lane
 
 Value* Values::advance(Value* scalar, std::int64_t by) {
   if (by == 0) return scalar;
-  if (scalar->getType()->isPointerTy()) return builder.CreatePtrAdd(scalar, builder.getInt64(by));
+  if (scalar->getType()->isPtrOrPtrVectorTy()) return builder.CreatePtrAdd(scalar, builder.getInt64(by));
   return builder.CreateAdd(scalar, ConstantInt::getSigned(scalar->getType(), by));
+}
+
+BasicBlock* Values::new_block() const {
+  return BasicBlock::Create(builder.getContext(), "", builder.GetInsertBlock()->getParent());
+}
+
+Value* Values::stack_slot(unsigned index) {
+  BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
+  while (stack_slots_.size() <= index) {
+    const std::uint64_t bytes = stack_slots_.empty() ? largest_window_bytes : tile.items() * sizeof(std::uint64_t);
+    AllocaInst* slot = IRBuilder<>(&entry, entry.begin()).CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes));
+    slot->setAlignment(Align(128));
+    stack_slots_.push_back(slot);
+  }
+  return stack_slots_[index];
 }
 
 }  // namespace tenon::compiler

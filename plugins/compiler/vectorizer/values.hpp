@@ -52,8 +52,13 @@ class Values {
   /// Spells out the null that stands for all lanes.
   [[nodiscard]] llvm::Value* or_all(llvm::Value* lanes) const;
   llvm::Value* splat(llvm::Value* scalar);
-  /// An integer or a pointer, plus a constant.
+  /// Integers or pointers, plus a constant.
   llvm::Value* advance(llvm::Value* scalar, std::int64_t by);
+
+  [[nodiscard]] llvm::BasicBlock* new_block() const;
+  /// Room for a window, or for a value of each work-item, during one instruction. Slot 0 takes what inactive lanes
+  /// access.
+  llvm::Value* stack_slot(unsigned index);
 
   llvm::IRBuilder<>& builder;
   const Shapes& shapes;
@@ -61,6 +66,7 @@ class Values {
 
  private:
   llvm::DenseMap<const llvm::Value*, Pieces> pieces_;
+  llvm::SmallVector<llvm::Value*> stack_slots_;
 };
 
 /// Emits an instruction that touches no memory.

@@ -9,7 +9,8 @@
 
 namespace llvm {
 class TargetMachine;
-}
+class TargetTransformInfo;
+}  // namespace llvm
 
 namespace tenon::compiler {
 
@@ -19,7 +20,14 @@ void prepare_for_vectorizer(llvm::Function& function, llvm::TargetMachine& machi
 /// What keeps a prepared function from being vectorized, or nothing.
 std::string vectorizer_obstacle(llvm::Function& function, const Seeds& seeds);
 
+/// Vector code may read and rewrite this much before and after any local array.
+inline constexpr unsigned largest_window_bytes = 512;
+
+/// Marks an access to a private array in which the work-items' copies of each element lie side by side.
+inline constexpr llvm::StringLiteral interleaved_mark = "tenon.interleaved";
+
 struct VectorizerOptions {
+  const llvm::TargetTransformInfo& target;
   Tile tile;
   bool small_objects = false;    ///< Every object that the function can reach is under 2 GiB.
   bool unmasked_copies = false;  ///< Spend code on copies of masked regions for when all lanes are active.

@@ -1,0 +1,117 @@
+// Asks for the unrolling that turns a run-time pattern of accesses into a constant one, which LLVM's costs overlook.
+//
+//   for (k = 0; k < 16; ++k) own[k]              unrolled whole: the private array goes to registers
+//   for (s = 1; s < 256; s *= 2) t[id ^ s]       unrolled whole: each step is a constant shuffle
+//   for (k = 0; k < n; ++k) a[row * n + k]       unrolled in part: each lane loads a piece of its row at once
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include "common/loops.hpp"
+#include "host/lowering.hpp"
+#include "vectorizer/access_groups.hpp"
+
+namespace tenon::compiler::host {
+using namespace llvm;
+
+namespace {
+
+/// Instructions in a work-item's code.
+constexpr unsigned longest_unrolled_code = 2500;
+constexpr unsigned longest_row_loop = 400;
+/// How much of its row a lane takes in one iteration.
+constexpr std::uint64_t row_piece_bytes = 32;
+
+unsigned size_of(const Loop& loop) {
+  unsigned size = 0;
+  for (const BasicBlock* block : loop.blocks()) size += block->size();
+  return size;
+}
+
+bool has_access(const Loop& loop, function_ref<bool(Instruction& access, Value* pointer)> is_wanted) {
+  return any_of(loop.blocks(), [&](BasicBlock* block) {
+    return any_of(*block, [&](Instruction& access) {
+      Value* pointer = getLoadStorePointerOperand(&access);
+      return pointer != nullptr && is_wanted(access, pointer);
+    });
+  });
+}
+
+bool indexes_private_array(const Loop& loop, ScalarEvolution& evolution) {
+  return has_access(loop, [&](Instruction& /*access*/, Value* pointer) {
+    const SCEV* address = evolution.getSCEV(pointer);
+    const bool depends_on_data = SCEVExprContains(address, [&](const SCEV* term) {
+      return isa<SCEVUnknown>(term) && isa<LoadInst>(cast<SCEVUnknown>(term)->getValue());
+    });
+    return isa<AllocaInst>(getUnderlyingObject(pointer)) && !depends_on_data &&
+           !evolution.isLoopInvariant(address, &loop);
+  });
+}
+
+bool doubles_or_halves(const Loop& loop) {
+  return any_of(loop.getHeader()->phis(), [](const PHINode& phi) {
+    BinaryOperator* next = nullptr;
+    Value* start = nullptr;
+    Value* step = nullptr;
+    return matchSimpleRecurrence(&phi, next, start, step) && isa<Constant>(start) && next->isShift();
+  });
+}
+
+}  // namespace
+
+bool request_whole_unrolling(Function& item) {
+  LoopAnalyses analyses(item);
+  unsigned size = item.getInstructionCount();
+  bool requested = false;
+  for (SmallVector<Loop*> pending(analyses.loops.begin(), analyses.loops.end()); !pending.empty();) {
+    Loop& loop = *pending.pop_back_val();
+    const std::uint64_t trips = analyses.evolution.getSmallConstantTripCount(&loop);
+    const std::uint64_t growth = trips * size_of(loop);
+    // An inner loop goes first, unless its length depends on this one.
+    const bool is_next =
+        none_of(loop, [&](const Loop* inner) { return analyses.evolution.getSmallConstantTripCount(inner) != 0; });
+    if (trips != 0 && is_next && size + growth <= longest_unrolled_code &&
+        (hasUnrollTransformation(&loop) & TM_Disable) == 0 &&
+        (doubles_or_halves(loop) || indexes_private_array(loop, analyses.evolution))) {
+      addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", trips);
+      size += growth;
+      requested = true;
+    } else {
+      append_range(pending, loop);
+    }
+  }
+  return requested;
+}
+
+std::uint64_t step_along_rows(const Loop& loop, const Shapes& shapes, ScalarEvolution& evolution) {
+  std::uint64_t smallest = 0;
+  has_access(loop, [&](Instruction& access, Value* pointer) {
+    const auto* walk = dyn_cast<SCEVAddRecExpr>(address_of(access, evolution, true));
+    if (walk == nullptr || walk->getLoop() != &loop || shapes.of(pointer).kind == Shape::uniform) return false;
+    const auto* step = dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution));
+    const std::uint64_t bytes = step != nullptr ? step->getAPInt().abs().getZExtValue() : 0;
+    if (bytes != 0 && bytes <= 2 * row_piece_bytes && windows_of({{{&access, 0}}}, shapes).empty()) {
+      smallest = smallest == 0 ? bytes : std::min(smallest, bytes);
+    }
+    return false;
+  });
+  return smallest;
+}
+
+bool request_row_unrolling(Function& item, const Shapes& shapes) {
+  LoopAnalyses analyses(item);
+  bool requested = false;
+  for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
+    if (loop->getNumBlocks() > 1 || shapes.is_divergent(shapes.loops().getLoopFor(loop->getHeader()))) continue;
+    const std::uint64_t step = step_along_rows(*loop, shapes, analyses.evolution);
+    if (step == 0) continue;
+    const std::uint64_t count =
+        bit_floor(std::min<std::uint64_t>({row_piece_bytes / step, longest_row_loop / size_of(*loop), 16}));
+    if (count < 2) continue;
+    addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
+    requested = true;
+  }
+  return requested;
+}
+
+}  // namespace tenon::compiler::host

@@ -1,0 +1,82 @@
+// Emits accesses whose lanes lie close together as wide ones, with shuffles unless they are in order.
+//
+//   a[2 * i], a[2 * i + 1]   =>   %w = load <16 x float>;  shuffle %w, <0, 2, ...>;  shuffle %w, <1, 3, ...>
+//
+// Masked stores are slow on many processors. In memory that only this thread uses, a store may instead write back
+// what the unwanted positions held.
+#include <llvm/Analysis/VectorUtils.h>
+
+#include <bit>
+
+#include "vectorizer/memory.hpp"
+
+namespace tenon::compiler {
+using namespace llvm;
+
+Access::Loaded Access::emit_windows(Gaps gaps) {
+  Loaded loaded = nothing_yet();
+  for (const unsigned part : owners()) {
+    const Window& window = windows_[part % values_.tile.columns];
+    Value* start = values_.advance(lane_zero(part), window.start * bytes_);
+    if (gaps == Gaps::rewritten) start = or_spare(start, lanes(part));
+    is_load_ ? load_window(window, start, gaps, part, loaded) : store_window(window, start, gaps, part);
+  }
+  return loaded;
+}
+
+Value* Access::window_mask(const Window& window, Value* active, unsigned length) {
+  const auto count = static_cast<int>(values_.tile.lanes);
+  SmallVector<int> picks(length, count);
+  for (const auto& [position, source] : enumerate(window.sources))
+    picks[position] = source < 0 ? count : source % count;
+  Value* all = values_.or_all(active);
+  return builder_.CreateShuffleVector(all, Constant::getNullValue(all->getType()), picks);
+}
+
+void Access::load_window(const Window& window, Value* start, Gaps gaps, unsigned part, Loaded& loaded) {
+  const auto span = static_cast<unsigned>(window.sources.size());
+  const auto load = [&](unsigned from, unsigned length) {
+    return tagged(builder_.CreateAlignedLoad(FixedVectorType::get(type_, length), values_.advance(start, from * bytes_),
+                                             alignment_, leader_.isVolatile()));
+  };
+  // An odd length would be loaded in many small pieces, so the end is loaded apart, overlapping the start.
+  const unsigned head = gaps == Gaps::masked ? span : std::bit_floor(span);
+  const unsigned overlap = head == span ? 0 : (2 * head) - span;
+  Value* wide = nullptr;
+  if (gaps == Gaps::masked) {
+    auto* type = FixedVectorType::get(type_, alignTo(span, values_.tile.lanes));
+    wide = tagged(builder_.CreateMaskedLoad(type, start, alignment_,
+                                            window_mask(window, lanes(part), type->getNumElements()),
+                                            Constant::getNullValue(type)));
+  } else {
+    wide = head == span ? load(0, span) : concatenateVectors(builder_, {load(0, head), load(span - head, head)});
+  }
+  for (const auto& [member, positions] : enumerate(window.positions)) {
+    SmallVector<int> picks = positions;
+    for (int& pick : picks) pick += pick < static_cast<int>(head) ? 0 : static_cast<int>(overlap);
+    loaded_by(loaded, member, part) = builder_.CreateShuffleVector(wide, picks);
+  }
+}
+
+void Access::store_window(const Window& window, Value* start, Gaps gaps, unsigned part) {
+  SmallVector<Value*> stored;
+  for (std::size_t member = 0; member < group_.members.size(); ++member) stored.push_back(stored_by(member, part));
+  SmallVector<int> picks = window.sources;
+  picks.resize(alignTo(picks.size(), values_.tile.lanes), -1);
+  Value* wide =
+      builder_.CreateShuffleVector(stored.size() == 1 ? stored[0] : concatenateVectors(builder_, stored), picks);
+  if (gaps == Gaps::none) {
+    tagged(builder_.CreateAlignedStore(wide, start, alignment_, leader_.isVolatile()));
+    return;
+  }
+  Value* wanted = window_mask(window, lanes(part), picks.size());
+  if (gaps == Gaps::masked) {
+    tagged(builder_.CreateMaskedStore(wide, start, alignment_, wanted));
+    return;
+  }
+  // These may reach into a neighbouring array, so they carry no alias scope.
+  Value* old = builder_.CreateAlignedLoad(wide->getType(), start, alignment_);
+  builder_.CreateAlignedStore(builder_.CreateSelect(wanted, wide, old), start, alignment_);
+}
+
+}  // namespace tenon::compiler
