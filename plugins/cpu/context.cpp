@@ -11,21 +11,26 @@ namespace tenon::cpu {
 namespace {
 
 constexpr std::uint64_t huge_page = 2U << 20;
+constexpr std::uint64_t stagger = 4096 + 1280;
 
 }  // namespace
 
 tenon_memory Context::allocate(std::uint64_t bytes, std::uint32_t /*access*/) {
   const bool is_large = bytes >= huge_page;
   void* memory = nullptr;
-  if (posix_memalign(&memory, is_large ? huge_page : TENON_LOCAL_ALIGNMENT, bytes) != 0) {
+  // Large buffers start at different places in their first page, or equal indices would compete for one set of the
+  // cache.
+  const std::uint64_t skipped = is_large ? large_buffers_++ % 16 * stagger : 0;
+  if (bytes + skipped < bytes ||
+      posix_memalign(&memory, is_large ? huge_page : TENON_LOCAL_ALIGNMENT, bytes + skipped) != 0) {
     throw sdk::Error(TENON_OUT_OF_MEMORY, "cannot allocate " + std::to_string(bytes) + " bytes of host memory");
   }
-  if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
-  return sdk::to_native(memory);
+  if (is_large) madvise(memory, bytes + skipped, MADV_HUGEPAGE);
+  return sdk::to_native(memory) + skipped;
 }
 
-void Context::free(tenon_memory memory, std::uint64_t /*bytes*/) noexcept {
-  std::free(sdk::from_native<void*>(memory));
+void Context::free(tenon_memory memory, std::uint64_t bytes) noexcept {
+  std::free(sdk::from_native<void*>(bytes >= huge_page ? memory & ~(huge_page - 1) : memory));
 }
 
 std::unique_ptr<sdk::Queue> Context::create_queue(std::uint32_t flags) {

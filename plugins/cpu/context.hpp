@@ -28,6 +28,7 @@ class Context final : public sdk::Context {
 
  private:
   Device& device_;
+  std::atomic<std::uint64_t> large_buffers_ = 0;
 };
 
 }  // namespace tenon::cpu

@@ -63,7 +63,7 @@ Kernel::Kernel(const Compiler& compiler, const sdk::Signature& signature, const 
     : signature_(signature), threads_(compiler.settings.threads), variants_(compiler, signature, code, stop) {
   const tenon_host_kernel& general = variants_.general().abi();
   info.max_group_size = max_group_size;
-  info.group_multiple = general.tile[0];
+  info.group_multiple = general.tile[general.long_axis];
   info.local_bytes = general.local_bytes;
   info.private_bytes = general.private_bytes;
   info.max_launch_local_bytes = max_local_bytes - std::min(general.local_bytes, max_local_bytes);
@@ -75,8 +75,10 @@ void Kernel::choose_local(tenon_grid& grid) const {
   const auto items =
       static_cast<std::uint32_t>(std::clamp<std::uint64_t>(share, 64, signature_.ungrouped() ? 1024 : 256));
   // Several rows in a group let a tile share loads between them.
-  const std::uint32_t width = grid.global[1] >= 4 ? std::max(items / 4, 64U) : items;
-  sdk::choose_local(grid, items, {width, items, items}, signature_.ungrouped());
+  const std::uint32_t across = variants_.general().abi().long_axis;
+  std::array limits{items, items, items};
+  if (item_count(grid) / grid.global[across] >= 4) limits[across] = std::max(items / 4, 64U);
+  sdk::choose_local(grid, items, limits, signature_.ungrouped(), across);
 }
 
 LaunchView Kernel::prepare(const tenon_launch& launch) {

@@ -15,7 +15,7 @@ using Clock = std::chrono::steady_clock;
 constexpr auto spin_time = 100us;
 constexpr auto stand_in_delay = 1ms;
 /// A thread takes units in batches of about this long, and looks for a reason to stop between them.
-constexpr auto batch_time = 50us;
+constexpr auto batch_time = 400us;
 constexpr std::size_t most_spare_commands = 1024;
 
 bool has_units_left(const Command& command) {
@@ -141,8 +141,8 @@ void Scheduler::run_units(Command& command, std::optional<std::uint64_t> leave_a
 
     const auto now = Clock::now();
     const auto took = now - std::exchange(started, now);
-    batch = took < batch_time ? count * 2 : std::max<std::uint64_t>(count * batch_time / took, 1);
-    if (took >= batch_time && leave_after && *leave_after != changes_.load(std::memory_order_relaxed)) return;
+    batch = took < batch_time / 4 ? count * 4 : std::max<std::uint64_t>(count * batch_time / took, 1);
+    if (took >= batch_time / 4 && leave_after && *leave_after != changes_.load(std::memory_order_relaxed)) return;
     first = command.next_unit.load(std::memory_order_relaxed);
   }
 }

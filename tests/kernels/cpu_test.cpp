@@ -42,6 +42,44 @@ class GuardedPage {
   void* pages_ = mmap(nullptr, 3 * size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 };
 
+TEST_P(Cpu, EveryWorkItemGetsASpinLock) {
+  const std::array sources{Source(R"(__kernel void k(__global int* lock, __global volatile int* count) {
+        int own = get_global_id(0) % 2;
+        while (atomic_xchg(lock + own, 1)) {}
+        if (get_global_id(0) % 4 < 2) count[own] += 1;
+        atomic_xchg(lock + own, 0);
+      })"),
+                           Source(R"(__global__ void k(int* lock, volatile int* count) {
+        while (atomicCAS(lock, 0, 1) != 0) {}
+        count[threadIdx.x % 2] += threadIdx.x % 4 / 2;
+        atomicExch(lock, 0);
+      })",
+                                  "k.cu")};
+  for (const Source& source : sources) {
+    const auto count = context.upload(std::vector{0, 0});
+    queue.launch(context.compile(source), {.global = 512, .local = 64}, context.upload(std::vector{0, 0}), count);
+    EXPECT_THAT(queue.read(count), Each(128)) << source.name;
+  }
+}
+
+TEST_P(Cpu, AtomicsOnOneBufferAllArrive) {
+  const Kernel kernel = context.compile(
+      R"(__kernel void k(__global int* sums, __global int* least, __global uint* next, __global int* taken) {
+    int i = get_global_id(0);
+    atomic_sub(sums + i % 5000, 2);
+    atomic_inc(sums + i % 5000);
+    atomic_min(least, 7 - i);
+    if (i % 2 == 0) taken[atomic_inc(next)] += 1;
+  })");
+  const auto sums = context.upload(std::vector(5000, 100));
+  const auto least = context.upload(std::vector{0});
+  const auto taken = context.upload(std::vector(100'000, 0));
+  queue.launch(kernel, {.global = 200'000}, sums, least, context.upload(std::vector{0U}), taken);
+  EXPECT_THAT(queue.read(sums), Each(60));
+  EXPECT_THAT(queue.read(least), ElementsAre(8 - 200'000));
+  EXPECT_THAT(queue.read(taken), Each(1));
+}
+
 TEST_P(Cpu, MaskedLanesTouchNoMemory) {
   const GuardedPage page;
   const Kernel kernel = context.compile(R"(__kernel void k(__global float* head, __global float* tail, uint n) {

@@ -18,7 +18,7 @@ namespace {
 
 /// Kernels in one program and one process. Much of PoCL's time goes into linking a program with its built-ins.
 constexpr std::size_t batch_size = 25;
-constexpr unsigned patience_seconds = 60;
+constexpr unsigned patience_seconds = 20;
 
 cl_device_id pocl_device() {
   std::array<cl_platform_id, 16> platforms{};
@@ -66,6 +66,7 @@ struct Progress {
 
 /// The process ends with the batch, which frees everything.
 [[noreturn]] void run_batch(std::span<const std::uint32_t> seeds, Progress& progress) {
+  alarm(patience_seconds);
   std::string source;
   for (const std::uint32_t seed : seeds) {
     for (const std::string name : {"random", "at"})
@@ -77,7 +78,6 @@ struct Progress {
   cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
   cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
   cl_program program = clCreateProgramWithSource(context, 1, &text, nullptr, nullptr);
-  alarm(patience_seconds);
   if (clBuildProgram(program, 1, &device, "-w -cl-opt-disable", nullptr, nullptr) != CL_SUCCESS) _exit(1);
   for (const std::uint32_t seed : seeds) {
     alarm(patience_seconds);

@@ -28,18 +28,22 @@ class Generator {
   RandomKernel generate() {
     RandomKernel kernel;
     const std::size_t items = choose_grid(kernel.launch);
-    kernel.output_size = items * 12;
+    kernel.output_size = items * 20;
     kernel.first = below(9);
     kernel.second = below(70) + 1;
 
     Text body = block({.may_return = !has_barriers_}, 5);
     body += block({.all_arrive = false, .may_return = true}, 2);
-    kernel.source = R"(#pragma OPENCL FP_CONTRACT OFF
+    kernel.source =
+        R"(#pragma OPENCL FP_CONTRACT OFF
 #define POSITION(axis) (uint)(get_global_id(axis) - get_global_offset(axis))
 uint at(__global const uint* in, uint i) { if (i < 1000) return in[i]; return i; }
 __kernel void random(__global uint* out, __global uint* totals, __global const uint* in, uint first, uint second) {
 uint x = get_global_id(0), y = get_global_id(1), total = get_global_size(0) * get_global_size(1) * get_global_size(2);
-uint me = (POSITION(2) * get_global_size(1) + POSITION(1)) * get_global_size(0) + POSITION(0);
+uint me = )" +
+        Text(below(3) == 0 ? "(POSITION(2) * get_global_size(0) + POSITION(0)) * get_global_size(1) + POSITION(1)"
+                           : "(POSITION(2) * get_global_size(1) + POSITION(1)) * get_global_size(0) + POSITION(0)") +
+        R"(;
 uint a = at(in, me), b = x, c = second, d = y, u = first, p[8] = {1, 2, 3};
 uchar small = x; short medium = a; ulong large = a * 0x100000001UL; float real = x; uint4 v = (uint4)(a, x, y, 7);
 )";
@@ -143,6 +147,11 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
                    "($i & $u)",
                    "($i & ~31u)",
                    "($i >> 5)",
+                   "($i >> 1)",
+                   "($i ^ $k)",
+                   "($i | $k)",
+                   "($i & $k)",
+                   "(2 * $i - ($i & 3))",
                    "(uint)(uchar)($i + 200)",
                    "(uint)(char)($i + 100)",
                    "($i == $u ? $u : $i)",
@@ -179,7 +188,9 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
                    "rotate($e, $e)",
                    "(uint)(large >> 17)",
                    "(uint)(real > 3.0f)",
-                   "as_uint(as_uchar4($e).wzyx)"});
+                   "as_uint(as_uchar4($e).wzyx)",
+                   "(uint)((__global const uchar4*)in)[$i & 511].z",
+                   "in[($i & 255) * 2 + ($i & 1)]"});
   }
 
   Text simple_statement() {
@@ -206,6 +217,15 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
                         "((__global uchar*)(out + 9 * total))[me * 3] = $e;",
                         "out[10 * total + me * 2 + ($e & 1)] += $e;",
                         "atomic_add(totals + $e % 8, $e);",
+                        "atomic_add(totals + 17, atomic_inc(totals + 16) * 77);",
+                        "{ uint i = $e % 990; $v += in[i] + in[i + 1] * 3 + in[i + 3] * 5 + in[i + 6]; }",
+                        "{ uint i = $i & 255; $v += in[i * 3] + in[i * 3 + 1] * 3; }",
+                        "for (uint r = 0; r < first + second; ++r) a = a * 3 + in[me % 20 * 40 + r];",
+                        "for (uint r = 0; r < 21; ++r) a = a * 3 + ((__global const uchar*)in)[x * 3 % 3900 + r];",
+                        "{ __global uint* own = out + 12 * total + me * 6; own[0] = a; own[2] += b; own[1] = c; own[5] "
+                        "^= own[0]; }",
+                        "{ __global short* own = (__global short*)(out + 18 * total) + me * 4; own[1] += a; own[2] += "
+                        "b; own[3] = c; }",
                         "atomic_max(totals + 8 + $u % 8, $e);"}),
                 2);
   }
@@ -218,6 +238,10 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
              "barrier(CLK_LOCAL_MEM_FENCE);",
              "if (mine == 0) count = 0; barrier(CLK_LOCAL_MEM_FENCE); if ($c) atomic_add(&count, $e); "
              "barrier(CLK_LOCAL_MEM_FENCE); u += count & 7; barrier(CLK_LOCAL_MEM_FENCE);",
+             "shared[mine] = $e; for (uint s = 1; s < 8; s *= 2) { barrier(CLK_LOCAL_MEM_FENCE); uint i = 2 * mine - "
+             "(mine & (s - 1)); "
+             "if (i + s < size && $c) { uint low = shared[i]; shared[i] = shared[i + s] + 1; shared[i + s] = low; } } "
+             "barrier(CLK_LOCAL_MEM_FENCE); $v += shared[mine]; barrier(CLK_LOCAL_MEM_FENCE);",
              "barrier(CLK_LOCAL_MEM_FENCE);"}),
         2);
   }

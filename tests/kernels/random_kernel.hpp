@@ -15,7 +15,7 @@ struct RandomKernel {
   static std::vector<std::uint32_t> input();
   static std::size_t digest(std::span<const std::uint32_t> output, std::span<const std::uint32_t> totals);
 
-  static constexpr std::size_t totals_size = 16;
+  static constexpr std::size_t totals_size = 18;
 
   std::string source;
   LaunchOptions launch;

@@ -26,7 +26,8 @@ bool is_cheap_to_recompute(const Value* value, int& budget) {
   const bool is_pure = instruction->hasMetadata(LLVMContext::MD_invariant_load) ||
                        isa<CastInst, CmpInst, GetElementPtrInst, InsertElementInst, ShuffleVectorInst>(instruction) ||
                        (isa<BinaryOperator>(instruction) && !instruction->isIntDivRem());
-  return is_pure && --budget >= 0 && all_of(instruction->operand_values(), [&](const Value* operand) {
+  --budget;
+  return is_pure && budget >= 0 && all_of(instruction->operand_values(), [&](const Value* operand) {
            return is_cheap_to_recompute(operand, budget);
          });
 }
@@ -166,10 +167,8 @@ class Splitter {
 void split_at_barriers(TileCode& code, const Launches& launches) {
   std::vector<CallInst*> barriers = collect<CallInst>(*code.function);
   std::erase_if(barriers, [](const CallInst* call) { return !is_call_to(*call, barrier_name); });
-  const auto [x, y, z] = launches.local;
-  const bool fits = launches.linear ? launches.group_size() <= code.tile.width()
-                                    : x <= code.tile.width() && y <= code.tile.rows && z == 1;
-  if (launches.knows_local() && fits) {
+  const auto [width, height, depth] = launches.extent();
+  if (width <= code.tile.width() && height <= code.tile.rows && depth == 1) {
     // One tile is the whole group, and it runs in lockstep.
     for (CallInst* barrier : barriers) barrier->eraseFromParent();
   } else if (!barriers.empty()) {

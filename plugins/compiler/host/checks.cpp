@@ -223,11 +223,11 @@ void count_barriers(Function& kernel) {
     if (!is_call_to(*barrier, barrier_name)) continue;
     builder.SetInsertPoint(barrier);
     Value* own = builder.CreateLoad(number, counts[0]);
-    Instruction* end =
-        SplitBlockAndInsertIfThen(builder.CreateICmpNE(own, builder.CreateLoad(number, counts[1])), barrier, true);
+    Instruction* end = SplitBlockAndInsertIfThen(
+        builder.CreateICmpNE(own, builder.CreateLoad(number, counts[1], /*isVolatile=*/true)), barrier, true);
     builder.SetInsertPoint(end);
     fail_work_item(builder, *barrier, "waits at a barrier, but others of its group went past the one at %s without it",
-                   builder.CreateLoad(builder.getPtrTy(), last_place));
+                   builder.CreateLoad(builder.getPtrTy(), last_place, /*isVolatile=*/true));
     end->eraseFromParent();
     builder.SetInsertPoint(barrier->getNextNode());
     for (Value* count : counts) builder.CreateStore(builder.CreateAdd(own, builder.getInt32(1)), count);

@@ -34,7 +34,7 @@ class GroupLoop {
     lay_out_scratch();
 
     Value* rest = run_.getArg(3);
-    for (unsigned axis = 0; axis < 3; ++axis) {
+    for (const unsigned axis : group_order()) {
       groups_[axis] = divide_up(size(GridQuery::global_size, axis), size(GridQuery::local_size, axis));
       group_[axis] = variable(builder_.CreateURem(rest, groups_[axis]));
       rest = builder_.CreateUDiv(rest, groups_[axis]);
@@ -98,10 +98,9 @@ class GroupLoop {
     Value* own_bytes = number(code_.frame.size());
     Value* tiles = number(1);
     if (code_.state_offset) {
-      const std::array<Value*, 3> extent = whole_extent();
-      tiles = builder_.CreateMul(builder_.CreateMul(divide_up(extent[0], number(code_.tile.width())),
-                                                    divide_up(extent[1], number(code_.tile.rows))),
-                                 extent[2]);
+      for (const auto [extent, step] : zip(whole_extent(), launches_.size_of(code_.tile))) {
+        tiles = builder_.CreateMul(tiles, divide_up(extent, number(step)));
+      }
     }
     set(local_variables_parameter, variables);
     set(local_arguments_parameter,
@@ -115,9 +114,14 @@ class GroupLoop {
     return {builder_.CreateMul(builder_.CreateMul(local(0), local(1)), local(2)), number(1), number(1)};
   }
 
+  /// A group that waits for others counts on those of lower number having started.
+  [[nodiscard]] std::array<unsigned, 3> group_order() const {
+    return code_.groups_may_wait ? std::array{0U, 1U, 2U} : launches_.axes;
+  }
+
   void step_group() {
     Value* carry = number(1);
-    for (unsigned axis = 0; axis < 3; ++axis) {
+    for (const unsigned axis : group_order()) {
       Value* next = builder_.CreateAdd(read(group_[axis]), carry);
       Value* wraps = builder_.CreateICmpEQ(next, groups_[axis]);
       builder_.CreateStore(builder_.CreateSelect(wraps, number(0), next), group_[axis]);
@@ -150,16 +154,16 @@ class GroupLoop {
     });
   }
 
-  void run_tiles(int axis) {
-    if (axis < 0) {
+  void run_tiles(int level) {
+    if (level < 0) {
       run_tile();
       return;
     }
-    const std::array steps{code_.tile.width(), code_.tile.rows, 1U};
-    count(number(0), extent_[axis], steps[axis], [&](Value* id) {
+    const unsigned axis = launches_.axes[level];
+    count(number(0), extent_[axis], launches_.size_of(code_.tile)[axis], [&](Value* id) {
       set(local_id_parameter + axis, id);
       set(global_id_parameter + axis, launches_.linear ? origin_[axis] : builder_.CreateAdd(origin_[axis], id));
-      run_tiles(axis - 1);
+      run_tiles(level - 1);
     });
   }
 
@@ -254,22 +258,24 @@ Function& declare_run(const Function& tile, Module& module, const std::string& n
 
 }  // namespace
 
-void export_group_loop(const TileCode& code, const Launches& launches) {
+Function& export_group_loop(const TileCode& code, const Launches& launches) {
   Module& module = *code.function->getParent();
   Function& run = declare_run(*code.function, module, launches.kernel.symbol);
   GroupLoop(code, launches, run).build();
 
   IRBuilder<> make(module.getContext());
   const std::uint64_t frame = code.frame.size();
+  const std::array tile = launches.size_of(code.tile);
   // A linear group touches no more tiles than its rows would.
   Constant* description = ConstantStruct::getAnon(
-      {make.getInt32(sizeof(tenon_host_kernel)), make.getInt32(code.cost), &run, make.getInt32(code.tile.width()),
-       make.getInt32(code.tile.rows),
+      {make.getInt32(sizeof(tenon_host_kernel)), make.getInt32(code.cost), &run,
+       ConstantDataArray::get(module.getContext(), tile), make.getInt32(launches.axes[0]),
        make.getInt64((4 * margin_bytes) + code.local_variables.size() + (code.state_offset ? 0 : frame)),
        make.getInt64(code.state_offset ? frame : 0), make.getInt64(code.local_variables.size()),
        make.getInt64(frame / code.tile.items())});
   module.insertGlobalVariable(new GlobalVariable(description->getType(), true, GlobalValue::ExternalLinkage,
                                                  description, TENON_HOST_KERNEL_SYMBOL));
+  return run;
 }
 
 }  // namespace tenon::compiler::host

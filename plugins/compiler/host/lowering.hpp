@@ -12,7 +12,7 @@
 namespace llvm {
 class Loop;
 class ScalarEvolution;
-class TargetMachine;
+class TargetTransformInfo;
 }  // namespace llvm
 
 namespace tenon::compiler {
@@ -25,13 +25,27 @@ void insert_checks(llvm::Function& kernel, const Launches& launches);
 void lower_failures(llvm::Function& kernel);
 void expand_block_copies(llvm::Function& item);
 
+/// A buffer whose updates can wait, and come in any order.
+struct Tally {
+  unsigned parameter;
+  llvm::AtomicRMWInst::BinOp operation;
+  llvm::Constant* identity;
+  llvm::MDNode* mark;
+};
+
+/// Nothing but its own parameter may reach a buffer.
+std::vector<Tally> mark_tallies(llvm::Function& kernel, const sdk::Signature& signature);
+void keep_tally(llvm::Function& run, const Tally& tally, const sdk::Signature& signature);
+
 /// Both mark loops for LLVM's unroller, and tell whether there were any.
 bool request_whole_unrolling(llvm::Function& item);
 bool request_row_unrolling(llvm::Function& item, const Shapes& shapes);
 /// The bytes by which an iteration takes each work-item along memory of its own, or 0.
 std::uint64_t step_along_rows(const llvm::Loop& loop, const Shapes& shapes, llvm::ScalarEvolution& evolution);
 
-Tile choose_tile(llvm::Function& item, const Launches& launches, llvm::TargetMachine& machine);
+unsigned vector_bits(const llvm::TargetTransformInfo& target);
+void choose_axes(llvm::Function& item, Launches& launches, const llvm::TargetTransformInfo& target);
+Tile choose_tile(llvm::Function& item, const Launches& launches, const llvm::TargetTransformInfo& target);
 
 /// A module of the variables alone, or null.
 std::unique_ptr<llvm::Module> extract_program_variables(llvm::Module& program);
@@ -50,13 +64,16 @@ struct TileCode {
   /// In checked mode, where the barrier of each state stands in the source.
   std::vector<std::string> barrier_places;
   bool is_checked = false;
+  bool groups_may_wait = false;  ///< For each other, through atomic or volatile accesses.
+
   std::uint32_t cost = 0;
 };
 
 inline constexpr std::uint32_t finished_state = ~0U;
 
 void split_at_barriers(TileCode& code, const Launches& launches);
-void export_group_loop(const TileCode& code, const Launches& launches);
+llvm::Function& export_group_loop(const TileCode& code, const Launches& launches);
+void widen_masks(llvm::Function& function, const Tile& tile, const llvm::TargetTransformInfo& target);
 
 std::string link_shared_object(const std::string& object, bool needs_libraries);
 

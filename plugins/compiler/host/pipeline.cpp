@@ -36,7 +36,8 @@ constexpr const char* unrolling_passes =
 constexpr int unrolling_rounds = 4;
 
 constexpr const char* tile_passes =
-    "function(instsimplify,adce,early-cse,simplifycfg,jump-threading,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+    "function(instsimplify,adce,early-cse,simplifycfg,jump-threading,instcombine<no-verify-fixpoint>,vector-combine,"
+    "adce,simplifycfg)";
 
 constexpr const char* group_passes =
     "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
@@ -80,12 +81,14 @@ std::string make_shared_object(Module& module, TargetMachine& machine) {
 }
 
 /// A tile of one where the work-item cannot be vectorized, with the reason in the log.
-Tile prepare_tile(Function& item, const Launches& launches, TargetMachine& machine, std::string& log) {
+Tile prepare_tile(Function& item, Launches& launches, TargetMachine& machine, std::string& log) {
   const bool is_tuned = launches.knows_local() && machine.getOptLevel() != CodeGenOptLevel::None;
   for (int round = 0; is_tuned && round < unrolling_rounds && request_whole_unrolling(item); ++round) {
     run_passes(*item.getParent(), unrolling_passes, &machine);
   }
   prepare_for_vectorizer(item, machine);
+  const TargetTransformInfo costs = machine.getTargetTransformInfo(item);
+  choose_axes(item, launches, costs);
   const Tile sample{.lanes = 4, .rows = 2};
   const Seeds seeds = seeds_of(item, launches, sample);
   if (is_tuned && request_row_unrolling(item, Shapes(item, seeds, sample))) {
@@ -93,7 +96,7 @@ Tile prepare_tile(Function& item, const Launches& launches, TargetMachine& machi
     prepare_for_vectorizer(item, machine);
   }
   const std::string obstacle = vectorizer_obstacle(item, seeds);
-  if (obstacle.empty()) return choose_tile(item, launches, machine);
+  if (obstacle.empty()) return choose_tile(item, launches, costs);
   if (launches.lockstep) {
     throw sdk::Error(TENON_UNSUPPORTED,
                      launches.kernel.name + " needs its warps to run in lockstep, which this prevents:" + obstacle);
@@ -124,7 +127,7 @@ std::string generate(Program& program, const sdk::Signature& signature, const sd
 
   retarget(module, *machine);
   Function& kernel = isolate(module, signature.symbol);
-  const Launches launches(kernel, signature, target);
+  Launches launches(kernel, signature, target);
   const bool small_objects = target.has(TENON_VARIANT_SMALL) && !uses_foreign_pointers(kernel);
   if (is_checked) insert_checks(kernel, launches);
   lower_failures(kernel);
@@ -132,10 +135,15 @@ std::string generate(Program& program, const sdk::Signature& signature, const sd
   fix_arithmetic(kernel, has_fused_multiply_add(*machine, kernel));
   mark_disjoint_memory(kernel, target.has(TENON_VARIANT_DISJOINT));
 
+  std::vector<Tally> tallies;
+  if (target.has(TENON_VARIANT_DISJOINT) && !uses_foreign_pointers(kernel)) tallies = mark_tallies(kernel, signature);
+
   TileCode code{.function = &make_work_item(kernel, launches), .is_checked = is_checked};
   optimize(work_item_passes);
   expand_block_copies(*code.function);
   code.cost = cost_of(*code.function);
+  code.groups_may_wait = any_of(instructions(*code.function),
+                                [](const Instruction& access) { return access.isAtomic() || access.isVolatile(); });
   if (launches.lockstep || (optimizes && !is_checked && !target.has(TENON_VARIANT_SCALAR))) {
     code.tile = prepare_tile(*code.function, launches, *machine, program.artifact.log);
   }
@@ -151,8 +159,10 @@ std::string generate(Program& program, const sdk::Signature& signature, const sd
     optimize(tile_passes);
   }
   split_at_barriers(code, launches);
-  export_group_loop(code, launches);
+  Function& run = export_group_loop(code, launches);
+  for (const Tally& tally : tallies) keep_tally(run, tally, signature);
   optimize(group_passes);
+  if (optimizes) widen_masks(run, code.tile, machine->getTargetTransformInfo(run));
 
   return make_shared_object(module, *machine);
 }

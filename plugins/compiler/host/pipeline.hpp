@@ -8,7 +8,7 @@
 namespace tenon::compiler::host {
 
 /// A shared object that exports one kernel of a flattened program as a tenon_host_kernel.
-std::string generate(Program& program, const sdk::Signature& kernel, const sdk::Source& source,
+std::string generate(Program& program, const sdk::Signature& signature, const sdk::Source& source,
                      const sdk::Target& target);
 
 /// The shared object of a flattened program's variables, or nothing if it has none.

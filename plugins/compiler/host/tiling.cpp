@@ -1,15 +1,13 @@
-// Chooses how many work-items run in lockstep. More parts hide latency and share loads, until they run out of
-// registers or the code grows too long.
+// Chooses which work-items run in lockstep. Lanes go along the axis on which accesses lie closest together. More parts
+// hide latency and share loads, until they run out of registers or the code grows too long.
 #include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/Target/TargetMachine.h>
 
 #include <algorithm>
 #include <bit>
 
-#include "common/loops.hpp"
 #include "common/passes.hpp"
 #include "host/lowering.hpp"
-#include "vectorizer/shapes.hpp"
+#include "host/profile.hpp"
 
 namespace tenon::compiler::host {
 using namespace llvm;
@@ -18,45 +16,18 @@ namespace {
 
 /// Vector instructions in a tile's code.
 constexpr unsigned longest_code = 4000;
+/// Another axis must be this much cheaper than x.
+constexpr double worth_turning = 0.85;
 
-struct Profile {
-  unsigned instructions = 0;
-  unsigned carried_registers = 0;  ///< The most that one innermost loop keeps from iteration to iteration.
-  bool has_loop = false;
-  bool has_barrier = false;
-  bool has_divergent_loop = false;
-  bool rows_share_loads = false;
-  bool has_narrow_access = false;
-  bool walks_rows = false;
-};
-
-void add_loop(Profile& profile, const Loop& loop, const Shapes& shapes) {
-  profile.has_loop = true;
-  profile.has_divergent_loop |= shapes.is_divergent(&loop);
-  unsigned registers = 0;
-  for (const PHINode& phi : loop.getHeader()->phis()) {
-    if (shapes.of(&phi).kind != Shape::varying) continue;
-    registers += divideCeil(phi.getDataLayout().getTypeSizeInBits(phi.getType()), 32);
+/// Of a tile that shows how columns and rows share values.
+Profile sample_profile(Function& item, const Launches& launches, unsigned lanes) {
+  Tile sample{.lanes = lanes};
+  if (const auto [width, height, depth] = launches.extent(); launches.knows_local()) {
+    sample.lanes = std::min(lanes, std::bit_ceil(width));
+    sample.columns = std::bit_floor(std::clamp(width / lanes, 1U, 4U));
+    sample.rows = std::min(height, 2U);
   }
-  profile.carried_registers = std::max(profile.carried_registers, registers);
-}
-
-Profile profile_of(Function& item, const Shapes& shapes) {
-  Profile profile;
-  for (const Loop* loop : shapes.loops().getLoopsInPreorder()) add_loop(profile, *loop, shapes);
-  LoopAnalyses analyses(item);
-  profile.walks_rows = any_of(analyses.loops.getLoopsInPreorder(), [&](const Loop* loop) {
-    return step_along_rows(*loop, shapes, analyses.evolution) != 0;
-  });
-  for (Instruction& instruction : instructions(item)) {
-    const Shape shape = shapes.of(&instruction);
-    profile.instructions += shape.is_scalar() ? 0 : 1;
-    profile.has_barrier |= is_call_to(instruction, barrier_name);
-    if (!isa<LoadInst, StoreInst>(instruction) || shape.kind == Shape::uniform) continue;
-    profile.has_narrow_access |= item.getDataLayout().getTypeSizeInBits(getLoadStoreType(&instruction)) < 32;
-    profile.rows_share_loads |= !shape.by_row && shapes.loops().getLoopFor(instruction.getParent()) != nullptr;
-  }
-  return profile;
+  return profile_of(item, Shapes(item, seeds_of(item, launches, sample), sample));
 }
 
 /// The largest power of two, up to `most`, whose multiples of `unit` leave little of `size` over.
@@ -68,41 +39,63 @@ unsigned fitting(unsigned most, unsigned unit, unsigned size) {
 
 }  // namespace
 
-Tile choose_tile(Function& item, const Launches& launches, TargetMachine& machine) {
-  const TargetTransformInfo target = machine.getTargetTransformInfo(item);
-  const auto vector_bits = target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue();
-  Tile tile{.lanes = std::max(4U, static_cast<unsigned>(vector_bits / 32))};
+unsigned vector_bits(const TargetTransformInfo& target) {
+  return std::max<unsigned>(128, target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue());
+}
+
+void choose_axes(Function& item, Launches& launches, const TargetTransformInfo& target) {
+  // Code for any local size turns only where the runtime is free to choose one that suits it.
+  if (launches.lockstep || launches.linear || (!launches.knows_local() && !launches.kernel.ungrouped())) return;
+  const unsigned lanes = vector_bits(target) / 32;
+  SmallVector<std::pair<double, unsigned>> costs;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const bool is_used = !item.getArg(global_id_parameter + axis)->use_empty() || launches.knows_local();
+    if (launches.knows_local() ? launches.local[axis] > 1 : axis == 0 || is_used) costs.emplace_back(0, axis);
+  }
+  for (auto& [cost, axis] : costs) {
+    if (costs.size() == 1) break;
+    launches.axes = {axis, (axis + 1) % 3, (axis + 2) % 3};
+    const unsigned filled = launches.knows_local() ? std::min(lanes, launches.local[axis]) : lanes;
+    cost = sample_profile(item, launches, lanes).vector_cost / filled / (axis == 0 ? 1 : worth_turning);
+  }
+  std::ranges::sort(costs);
+  launches.axes = {0, 1, 2};
+  for (const auto& [place, best] : enumerate(costs)) {
+    std::swap(launches.axes[place], *std::ranges::find(launches.axes, best.second));
+  }
+}
+
+Tile choose_tile(Function& item, const Launches& launches, const TargetTransformInfo& target) {
+  Tile tile{.lanes = vector_bits(target) / 32};
   if (launches.lockstep) return {tile.lanes, warp_width / tile.lanes};
+  const auto [width, height, depth] = launches.extent();
+  if (width == 1) return {};
+  const Profile profile = sample_profile(item, launches, tile.lanes);
+  if (profile.scalar_cost < profile.vector_cost && !profile.has_barrier) return {};
   // Code for any local size is what a first launch waits for, so it is the quickest to compile.
   if (!launches.knows_local()) return tile;
 
-  const unsigned width = launches.linear ? launches.group_size() : launches.local[0];
-  const unsigned height = launches.linear ? 1 : launches.local[1];
-  if (width == 1) return {};
-  tile.lanes = std::min(tile.lanes, std::bit_ceil(width));
-
-  const Tile sample{.lanes = tile.lanes,
-                    .columns = sdk::divide_up(std::min(width, 4 * tile.lanes), tile.lanes),
-                    .rows = std::min(height, 2U)};
-  const Profile profile = profile_of(item, Shapes(item, seeds_of(item, launches, sample), sample));
-  const unsigned registers = target.getNumberOfRegisters(target.getRegisterClassForType(true));
+  tile.lanes = std::min(std::max(vector_bits(target) / profile.element_bits, 4U), std::bit_ceil(width));
+  const unsigned register_bits =
+      target.getNumberOfRegisters(target.getRegisterClassForType(true)) * vector_bits(target);
   const unsigned affordable = std::max(1U, longest_code / std::max(profile.instructions, 1U));
-  const unsigned in_registers = registers / 2 / std::max(profile.carried_registers, 1U);
+  const unsigned in_registers = register_bits / 2 / tile.lanes / std::max(profile.carried_bits, profile.element_bits);
 
   const Tile whole_group{tile.lanes, sdk::divide_up(width, tile.lanes), height};
-  if (profile.has_barrier && !profile.has_divergent_loop && (launches.linear || launches.local[2] == 1) &&
+  if (profile.has_barrier && !profile.has_divergent_loop && depth == 1 &&
       whole_group.parts() <= std::min(affordable, in_registers)) {
     return whole_group;
   }
 
   unsigned parts = profile.has_loop || profile.has_barrier || profile.has_narrow_access ? 4 : 2;
-  if (profile.rows_share_loads && height > 1 && !profile.has_divergent_loop) parts = 16;
   // Each lane is a stream for the prefetcher, and rows often compete for one set of the cache.
-  if (profile.walks_rows && parts <= 4) parts = 1;
+  const unsigned most_columns = profile.walks_rows ? 1 : parts;
+  if (profile.walks_rows) parts = 1;
+  if (profile.rows_share_loads && height > 1 && !profile.has_divergent_loop) parts = 16;
   parts = std::min({parts, affordable, std::max(in_registers, 1U)});
-  tile.columns = fitting(parts > 4 ? parts / 4 : parts, tile.lanes, width);
+  tile.columns = fitting(std::min(parts > 4 ? parts / 4 : parts, most_columns), tile.lanes, width);
   tile.rows = fitting(parts / tile.columns, 1, height);
-  tile.columns = fitting(parts / tile.rows, tile.lanes, width);
+  if (!profile.walks_rows) tile.columns = fitting(parts / tile.rows, tile.lanes, width);
   return tile;
 }
 

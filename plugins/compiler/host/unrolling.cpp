@@ -38,6 +38,8 @@ bool has_access(const Loop& loop, function_ref<bool(Instruction& access, Value* 
 }
 
 bool indexes_private_array(const Loop& loop, ScalarEvolution& evolution) {
+  if (any_of(loop, [&](const Loop* inner) { return !evolution.hasLoopInvariantBackedgeTakenCount(inner); }))
+    return false;
   return has_access(loop, [&](Instruction& /*access*/, Value* pointer) {
     const SCEV* address = evolution.getSCEV(pointer);
     const bool depends_on_data = SCEVExprContains(address, [&](const SCEV* term) {

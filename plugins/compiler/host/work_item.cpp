@@ -6,6 +6,8 @@
 
 #include <llvm/IR/ConstantRange.h>
 
+#include <algorithm>
+
 #include "common/passes.hpp"
 #include "common/program.hpp"
 #include "common/variants.hpp"
@@ -133,7 +135,20 @@ Launches::Launches(Function& code, const sdk::Signature& signature, const sdk::T
       lockstep(any_of(instructions(code), needs_lockstep)) {
   // Short rows would leave most lanes idle, and a warp runs on from one row into the next.
   const bool has_rows = !knows_local() || group_size() > local[0];
-  linear = has_rows && (lockstep ? !knows_local() || local[0] % warp_width != 0 : knows_local() && local[0] < 4);
+  linear = has_rows &&
+           (lockstep ? !knows_local() || local[0] % warp_width != 0 : knows_local() && std::ranges::max(local) < 4);
+}
+
+std::array<std::uint32_t, 3> Launches::extent() const {
+  if (linear && knows_local()) return {group_size(), 1, 1};
+  return {local[axes[0]], local[axes[1]], local[axes[2]]};
+}
+
+std::array<std::uint32_t, 3> Launches::size_of(const Tile& tile) const {
+  std::array<std::uint32_t, 3> size{1, 1, 1};
+  size[axes[0]] = tile.width();
+  size[axes[1]] = tile.rows;
+  return size;
 }
 
 Value* grid_size(IRBuilder<>& builder, Value* grid, const Launches& launches, GridQuery query, unsigned axis) {
@@ -175,16 +190,18 @@ Function& make_work_item(Function& kernel, const Launches& launches) {
 
 Seeds seeds_of(const Function& item, const Launches& launches, const Tile& tile) {
   constexpr unsigned all_bits = 64;
-  const std::uint32_t row = launches.linear ? launches.group_size() : launches.local[0];
+  const auto [across, down, third] = launches.axes;
+  const std::uint32_t row = launches.extent()[0];
   const unsigned local_zeros = row != 0 && row <= tile.width() ? all_bits : countr_zero(tile.width());
-  Seeds seeds{.along_x = {{item.getArg(lane_parameter), all_bits}, {item.getArg(local_id_parameter), local_zeros}}};
+  Seeds seeds{
+      .along_x = {{item.getArg(lane_parameter), all_bits}, {item.getArg(local_id_parameter + across), local_zeros}}};
   if (launches.linear) return seeds;
   const bool starts_evenly = row != 0 && launches.target.has(TENON_VARIANT_NO_OFFSET);
-  seeds.along_x.emplace_back(item.getArg(global_id_parameter),
+  seeds.along_x.emplace_back(item.getArg(global_id_parameter + across),
                              starts_evenly ? std::min<unsigned>(local_zeros, countr_zero(row)) : 0);
   if (tile.rows > 1) {
-    seeds.along_y = {item.getArg(row_parameter), item.getArg(local_id_parameter + 1),
-                     item.getArg(global_id_parameter + 1)};
+    seeds.along_y = {item.getArg(row_parameter), item.getArg(local_id_parameter + down),
+                     item.getArg(global_id_parameter + down)};
   }
   return seeds;
 }
@@ -197,7 +214,7 @@ void skip_padding(Function& item, const Launches& launches, const Tile& tile) {
   BasicBlock* body = &item.getEntryBlock();
   IRBuilder<> builder(BasicBlock::Create(context, "", &item, body));
   SmallVector<Value*> inside;
-  for (const auto& [axis, size] : enumerate(std::array{tile.width(), tile.rows})) {
+  for (const auto& [axis, size] : enumerate(launches.size_of(tile))) {
     const std::uint32_t local = launches.linear ? launches.group_size() : launches.local[axis];
     const std::uint64_t global = launches.target.global[axis];
     const bool last_group_fits = launches.whole_groups || launches.linear || (global != 0 && global % size == 0);

@@ -42,9 +42,15 @@ struct Launches {
   [[nodiscard]] bool knows_local() const { return local[0] != 0; }
   [[nodiscard]] std::uint32_t group_size() const { return local[0] * local[1] * local[2]; }
 
+  /// A group's size in the order of `axes`. Zeros where unknown.
+  [[nodiscard]] std::array<std::uint32_t, 3> extent() const;
+  /// A tile's size along x, y and z.
+  [[nodiscard]] std::array<std::uint32_t, 3> size_of(const Tile& tile) const;
+
   const sdk::Signature& kernel;
   const sdk::Target& target;
-  std::array<std::uint32_t, 3> local;  ///< Zeros where unknown.
+  std::array<std::uint32_t, 3> local;     ///< Zeros where unknown.
+  std::array<unsigned, 3> axes{0, 1, 2};  ///< The axis of the lanes, that of the rows, and the third.
   bool whole_groups;
   bool lockstep;  ///< A tile must be exactly one warp.
   /// The group is one long row: the x local id counts all its work-items, and the global ids are its first's.

@@ -7,9 +7,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
-#include "common/primitives.hpp"
 #include "vectorizer/arrivals.hpp"
-#include "vectorizer/memory.hpp"
+#include "vectorizer/block.hpp"
 #include "vectorizer/vectorizer.hpp"
 
 namespace tenon::compiler {
@@ -19,6 +18,7 @@ namespace {
 
 /// How many vector instructions all the unmasked copies may add.
 constexpr std::size_t copy_budget = 6000;
+constexpr std::size_t quick_copy_budget = 200;
 
 class Vectorizer {
  public:
@@ -26,11 +26,12 @@ class Vectorizer {
       : source_(source),
         options_(options),
         shapes_(source, seeds, options.tile),
-        groups_(source, shapes_, options.small_objects),
+
         builder_(source.getContext()),
         values_(builder_, shapes_, options.tile),
         algebra_(values_),
-        budget_(options.unmasked_copies ? copy_budget : 0) {
+        blocks_(source, values_, options),
+        budget_(options.is_tuned ? copy_budget : quick_copy_budget) {
     for (const auto& [place, block] : enumerate(shapes_.order())) places_[block] = place;
     for (BasicBlock* block : drop_begin(shapes_.order())) adopt(block);
   }
@@ -75,32 +76,10 @@ class Vectorizer {
 
   Arrivals emit_block(const Arrival& in) {
     for (const auto& [phi, pieces] : zip(in.block->phis(), in.phis)) values_.set(&phi, pieces);
-    for (Instruction& instruction :
-         make_range(in.block->getFirstNonPHIIt(), in.block->getTerminator()->getIterator())) {
-      builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
-      emit_instruction(instruction, in.mask);
-    }
+    blocks_.emit(*in.block, in.mask);
     Arrivals out = emit_branch(*in.block, in.mask);
     emit_followers(after_block_.lookup(in.block), in.mask, out);
     return out;
-  }
-
-  void emit_instruction(Instruction& instruction, const Mask& mask) {
-    if (isa<FenceInst>(instruction) || is_call_to(instruction, barrier_name)) {
-      builder_.Insert(instruction.clone());
-    } else if (is_call_to(instruction, warp_barrier_name)) {
-      // The warp runs in lockstep.
-    } else if (is_call_to(instruction, ballot_name)) {
-      emit_ballot(values_, instruction, mask);
-    } else if (is_call_to(instruction, shuffle_name)) {
-      emit_shuffle(values_, instruction);
-    } else if (isa<LoadInst, StoreInst>(instruction)) {
-      emit_access(values_, instruction, groups_.of(instruction), mask, options_);
-    } else if (runs_per_item(instruction)) {
-      emit_per_item(values_, instruction, mask);
-    } else {
-      emit_arithmetic(values_, instruction, mask);
-    }
   }
 
   Arrivals emit_branch(BasicBlock& block, const Mask& mask) {
@@ -243,10 +222,11 @@ class Vectorizer {
   Function& source_;
   const VectorizerOptions& options_;
   Shapes shapes_;
-  AccessGroups groups_;
+
   IRBuilder<> builder_;
   Values values_;
   ArrivalAlgebra algebra_;
+  BlockEmitter blocks_;
   std::size_t budget_;
   DenseMap<const BasicBlock*, unsigned> places_;
   DenseMap<const BasicBlock*, Blocks> after_block_;

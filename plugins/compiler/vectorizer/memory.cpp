@@ -11,7 +11,6 @@
 
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
 #include "common/program.hpp"
@@ -24,12 +23,6 @@ bool is_local_memory(const Value* pointer) {
   SmallVector<const Value*> objects;
   getUnderlyingObjects(pointer, objects, nullptr, 0);
   return is_local(pointer) || all_of(objects, is_local);
-}
-
-void emit_access(Values& values, Instruction& access, const AccessGroup& group, const Mask& mask,
-                 const VectorizerOptions& options) {
-  if (&access != (isa<LoadInst>(access) ? group.members.front() : group.members.back()).access) return;
-  Access(values, group, mask, options).emit();
 }
 
 Access::Access(Values& values, const AccessGroup& group, Mask mask, const VectorizerOptions& options)
@@ -55,12 +48,12 @@ Access::Access(Values& values, const AccessGroup& group, Mask mask, const Vector
   for (const auto& member : group.members) shape_.by_row |= values.shapes.of(member.access).by_row;
 }
 
-void Access::emit() {
+void Access::emit(bool guards_hold) {
   if (address_.kind == Shape::uniform) {
     is_load_ ? load_uniform() : store_uniform();
     return;
   }
-  Loaded loaded = emit_best();
+  Loaded loaded = emit_best(guards_hold);
   for (std::size_t member = 0; is_load_ && member < group_.members.size(); ++member) {
     const Instruction* load = group_.members[member].access;
     values_.set(load, values_.build(shape_, [&](unsigned part) {
@@ -149,16 +142,20 @@ void Access::store_uniform() {
   }
 }
 
-Access::Loaded Access::emit_best() {
-  if (windows_.empty()) return emit_scattered();
-  SmallVector<Value*> guards;
+SmallVector<Value*> Access::guards() {
+  SmallVector<Value*> found;
   for (const unsigned part : owners()) {
-    if (address_.guarded) guards.push_back(values_.piece(pointer_, part).guard);
-    if (checks_wrap_) guards.push_back(values_.piece(pointer_, part).wrap_guard);
+    if (address_.guarded) found.push_back(values_.piece(pointer_, part).guard);
+    if (checks_wrap_) found.push_back(values_.piece(pointer_, part).wrap_guard);
   }
-  if (guards.empty()) return emit_unguarded();
-  return choose(
-      builder_.CreateAnd(guards), [&] { return emit_unguarded(); },
+  return found;
+}
+
+Access::Loaded Access::emit_best(bool guards_hold) {
+  if (windows_.empty()) return emit_scattered();
+  if (guards_hold || guards().empty()) return emit_unguarded();
+  return values_.choose(
+      builder_.CreateAnd(guards()), [&] { return emit_unguarded(); },
       [&] { return has_native_form() ? emit_native() : emit_item_loop(); });
 }
 
@@ -186,32 +183,9 @@ Access::Loaded Access::emit_unguarded() {
 
   Access unmasked = *this;
   unmasked.mask_.clear();
-  return choose(
+  return values_.choose(
       values_.all(mask_), [&] { return unmasked.emit_windows(Gaps::none); },
       [&] { return can_mask ? emit_windows(Gaps::masked) : emit_item_loop(); });
-}
-
-Access::Loaded Access::choose(Value* likely, function_ref<Loaded()> then, function_ref<Loaded()> otherwise) {
-  std::array blocks{values_.new_block(), values_.new_block()};
-  BasicBlock* after = values_.new_block();
-  builder_.CreateCondBr(builder_.CreateFreeze(likely), blocks[0], blocks[1],
-                        MDBuilder(builder_.getContext()).createBranchWeights(20, 1));
-  std::array<Loaded, 2> sides;
-  for (const int side : {0, 1}) {
-    builder_.SetInsertPoint(blocks[side]);
-    sides[side] = (side == 0 ? then : otherwise)();
-    blocks[side] = builder_.CreateBr(after)->getParent();
-  }
-
-  builder_.SetInsertPoint(after);
-  for (auto [left, right] : zip(sides[0], sides[1])) {
-    if (left == nullptr) continue;
-    PHINode* phi = builder_.CreatePHI(left->getType(), 2);
-    phi->addIncoming(left, blocks[0]);
-    phi->addIncoming(right, blocks[1]);
-    left = phi;
-  }
-  return sides[0];
 }
 
 }  // namespace tenon::compiler

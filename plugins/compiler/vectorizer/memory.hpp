@@ -6,17 +6,15 @@
 
 namespace tenon::compiler {
 
-/// Emits a load or a store with the rest of its group.
-void emit_access(Values& values, llvm::Instruction& access, const AccessGroup& group, const Mask& mask,
-                 const VectorizerOptions& options);
-
 bool is_local_memory(const llvm::Value* pointer);
 
 /// One group's access under one mask. memory.cpp chooses among the ways to emit it.
 class Access {
  public:
   Access(Values& values, const AccessGroup& group, Mask mask, const VectorizerOptions& options);
-  void emit();
+  /// What must hold for the group's windows to be used.
+  llvm::SmallVector<llvm::Value*> guards();
+  void emit(bool guards_hold);
 
  private:
   /// By member and then by part, what the group loaded, as elements of the first member's type. Empty for stores.
@@ -51,9 +49,8 @@ class Access {
   llvm::Value* lane_zero(unsigned part);
   void load_uniform();
   void store_uniform();
-  Loaded emit_best();
+  Loaded emit_best(bool guards_hold);
   Loaded emit_unguarded();
-  Loaded choose(llvm::Value* likely, llvm::function_ref<Loaded()> then, llvm::function_ref<Loaded()> otherwise);
 
   // windows.cpp
   Loaded emit_windows(Gaps gaps);

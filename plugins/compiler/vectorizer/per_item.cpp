@@ -72,6 +72,14 @@ void emit_per_item(Values& values, Instruction& instruction, const Mask& mask) {
 
   // One thread runs a whole work-group, so an atomic on its local memory needs no lock.
   const bool is_local = instruction.isAtomic() && is_local_memory(instruction.getOperand(0));
+  if (instruction.isAtomic() && !is_local && values.shapes.of(instruction.getOperand(0)).kind == Shape::varying) {
+    // A locked instruction waits for its own line alone, so all lines are asked for first.
+    loop.run([&](Value* item) {
+      Value* address = operands.front()->load(item);
+      builder.CreateIntrinsic(Intrinsic::prefetch, address->getType(),
+                              {address, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+    });
+  }
   const auto run = [&](Value* private_copy) {
     loop.run([&](Value* item) {
       Instruction* copy = instruction.clone();
@@ -79,12 +87,13 @@ void emit_per_item(Values& values, Instruction& instruction, const Mask& mask) {
         copy->setOperand(index, spilled ? spilled->load(item) : values.first(instruction.getOperand(index), 0));
       }
       if (private_copy != nullptr) copy->setOperand(0, private_copy);
-      builder.Insert(copy)->dropUnknownNonDebugMetadata();
+      builder.Insert(copy)->dropUnknownNonDebugMetadata(copy->getContext().getMDKindID(tally_mark));
       if (results) results->store(item, is_exchange ? builder.CreateExtractValue(copy, 0) : copy);
       if (is_local || private_copy != nullptr) drop_atomicity(*copy);
     });
   };
-  if (instruction.isAtomic() && !is_local && !operands.front() && is_relaxed(instruction)) {
+  if (instruction.isAtomic() && !is_local && !operands.front() && is_relaxed(instruction) &&
+      !instruction.hasMetadata(tally_mark)) {
     emit_on_copy(values, values.first(instruction.getOperand(0), 0), type, run);
   } else {
     run(nullptr);

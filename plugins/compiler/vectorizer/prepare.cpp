@@ -151,7 +151,9 @@ void prepare_for_vectorizer(Function& function, TargetMachine& machine) {
                                                          : expand_overflow_result(*field);
   }
   removeUnreachableBlocks(function);
-  run_passes(module, "function(dce,lower-switch,fix-irreducible,loop-simplify,lcssa)", &machine);
+  run_passes(module, "function(dce,lower-switch)", &machine);
+  retry_locks_after_release(function);
+  run_passes(module, "function(fix-irreducible,loop-simplify,lcssa)", &machine);
 }
 
 std::string vectorizer_obstacle(Function& function, const Seeds& seeds) {

@@ -177,7 +177,7 @@ class StrideRule {
       const Shape shape = shapes_.of(index.getOperand());
       if (shape.kind == Shape::uniform) continue;
       if (width(index.getOperand()) != 64) return varying();
-      total += static_cast<std::uint64_t>(shape.stride) * index.getSequentialElementStride(layout).getFixedValue();
+      total += shape.offset(lane_) * index.getSequentialElementStride(layout).getFixedValue();
     }
     return linear(total);
   }

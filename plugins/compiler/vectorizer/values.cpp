@@ -1,4 +1,6 @@
 #include "vectorizer/values.hpp"
+#include <llvm/IR/MDBuilder.h>
+
 #include "vectorizer/vectorizer.hpp"
 
 namespace tenon::compiler {
@@ -84,6 +86,29 @@ Value* Values::advance(Value* scalar, std::int64_t by) {
 
 BasicBlock* Values::new_block() const {
   return BasicBlock::Create(builder.getContext(), "", builder.GetInsertBlock()->getParent());
+}
+
+Values::Results Values::choose(Value* likely, function_ref<Results()> then, function_ref<Results()> otherwise) {
+  std::array blocks{new_block(), new_block()};
+  BasicBlock* after = new_block();
+  builder.CreateCondBr(builder.CreateFreeze(likely), blocks[0], blocks[1],
+                       MDBuilder(builder.getContext()).createBranchWeights(20, 1));
+  std::array<Results, 2> sides;
+  for (const int side : {0, 1}) {
+    builder.SetInsertPoint(blocks[side]);
+    sides[side] = (side == 0 ? then : otherwise)();
+    blocks[side] = builder.CreateBr(after)->getParent();
+  }
+
+  builder.SetInsertPoint(after);
+  for (auto [left, right] : zip(sides[0], sides[1])) {
+    if (left == right) continue;
+    PHINode* phi = builder.CreatePHI(left->getType(), 2);
+    phi->addIncoming(left, blocks[0]);
+    phi->addIncoming(right, blocks[1]);
+    left = phi;
+  }
+  return sides[0];
 }
 
 Value* Values::stack_slot(unsigned index) {

@@ -56,6 +56,9 @@ class Values {
   llvm::Value* advance(llvm::Value* scalar, std::int64_t by);
 
   [[nodiscard]] llvm::BasicBlock* new_block() const;
+  using Results = llvm::SmallVector<llvm::Value*>;
+  /// Emits `likely ? then : otherwise`. The two give nulls at the same places.
+  Results choose(llvm::Value* likely, llvm::function_ref<Results()> then, llvm::function_ref<Results()> otherwise);
   /// Room for a window, or for a value of each work-item, during one instruction. Slot 0 takes what inactive lanes
   /// access.
   llvm::Value* stack_slot(unsigned index);

@@ -17,6 +17,8 @@ namespace tenon::compiler {
 /// Leaves only scalars and the control flow that Shapes needs, as far as it can.
 void prepare_for_vectorizer(llvm::Function& function, llvm::TargetMachine& machine);
 
+void retry_locks_after_release(llvm::Function& function);
+
 /// What keeps a prepared function from being vectorized, or nothing.
 std::string vectorizer_obstacle(llvm::Function& function, const Seeds& seeds);
 
@@ -26,11 +28,14 @@ inline constexpr unsigned largest_window_bytes = 512;
 /// Marks an access to a private array in which the work-items' copies of each element lie side by side.
 inline constexpr llvm::StringLiteral interleaved_mark = "tenon.interleaved";
 
+/// Marks an atomic that a later pass will make cheap, and that is to stay as it is.
+inline constexpr llvm::StringLiteral tally_mark = "tenon.tally";
+
 struct VectorizerOptions {
   const llvm::TargetTransformInfo& target;
   Tile tile;
-  bool small_objects = false;    ///< Every object that the function can reach is under 2 GiB.
-  bool unmasked_copies = false;  ///< Spend code on copies of masked regions for when all lanes are active.
+  bool small_objects = false;  ///< Every object that the function can reach is under 2 GiB.
+  bool is_tuned = false;       ///< Speed counts for much more than the time to compile.
 };
 
 /// Replaces a prepared function, which has no alloca, by one with the same parameters.

@@ -310,15 +310,17 @@ typedef struct tenon_host_variable {
 
 #define TENON_HOST_KERNEL_SYMBOL "tenon_kernel_code"
 
-/* Work-items run in tiles of tile[0] by tile[1]. A thread needs `fixed_bytes` of scratch memory, plus `tile_bytes` for
- * each tile that a work-group touches, plus the launch's `local_bytes`; the sum is aligned to 128. */
+/* Work-items run in tiles of `tile` along x, y and z. A thread needs `fixed_bytes` of scratch memory, plus `tile_bytes`
+ * for each tile that a work-group touches, plus the launch's `local_bytes`; the sum is aligned to 128. */
 typedef struct tenon_host_kernel {
   uint32_t struct_size;
   uint32_t cost; /* Instructions that one work-item runs at most, or 0 if it has a loop. */
-  /* Runs the groups from `first` up to `end`, numbered with x fastest. Call it in the default floating-point mode. */
+  /* Runs the groups from `first` up to `end`, numbered in an order of its own. Call it in the default floating-point
+   * mode. */
   void (*run)(const tenon_grid* grid, const void* arguments, void* scratch, uint64_t first, uint64_t end,
               tenon_host_status* status);
-  uint32_t tile[2];
+  uint32_t tile[3];
+  uint32_t long_axis; /* The axis along which groups are best long. */
   uint64_t fixed_bytes;
   uint64_t tile_bytes;
   uint64_t local_bytes;   /* The kernel's own local variables: part of `fixed_bytes`. */

@@ -13,11 +13,12 @@ namespace tenon::sdk {
 /// By axis. See tenon_ptx_grid.
 inline constexpr std::array<std::uint64_t, 3> max_cuda_groups{0x7fffffff, 65535, 65535};
 
-/// Sets the largest local size of at most `items` work-items, filling x first. It stays within `limits`, and divides
-/// the global size unless the kernel is ungrouped.
+/// Sets the largest local size of at most `items` work-items, filling `first_axis` first. It stays within `limits`, and
+/// divides the global size unless the kernel is ungrouped.
 inline void choose_local(tenon_grid& grid, std::uint32_t items, const std::array<std::uint32_t, 3>& limits,
-                         bool ungrouped) noexcept {
-  for (std::size_t axis = 0; axis < 3; ++axis) {
+                         bool ungrouped, std::size_t first_axis = 0) noexcept {
+  for (const std::size_t axis :
+       {first_axis, std::size_t{first_axis == 1 ? 0U : 1U}, std::size_t{first_axis == 2 ? 0U : 2U}}) {
     auto size = static_cast<std::uint32_t>(std::min<std::uint64_t>({grid.global[axis], items, limits[axis]}));
     while (!ungrouped && grid.global[axis] % size != 0) --size;
     grid.local[axis] = size;

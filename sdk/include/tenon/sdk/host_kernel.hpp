@@ -140,8 +140,8 @@ class HostKernel {
 
   /// What one thread needs to run any group of a launch.
   [[nodiscard]] std::uint64_t scratch_bytes(const tenon_grid& grid, std::uint64_t local_bytes) const noexcept {
-    const std::uint64_t tiles =
-        std::uint64_t{divide_up(grid.local[0], abi_.tile[0])} * divide_up(grid.local[1], abi_.tile[1]) * grid.local[2];
+    const std::uint64_t tiles = std::uint64_t{divide_up(grid.local[0], abi_.tile[0])} *
+                                divide_up(grid.local[1], abi_.tile[1]) * divide_up(grid.local[2], abi_.tile[2]);
     return round_up(abi_.fixed_bytes + (tiles * abi_.tile_bytes) + local_bytes, TENON_LOCAL_ALIGNMENT);
   }
 
