@@ -1,15 +1,21 @@
 include(StaticLlvm.cmake)
+find_library(TENON_CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_program(TENON_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_file(TENON_LIBCLC nvptx64--nvidiacl.bc PATH_SUFFIXES lib/clc share/clc REQUIRED)
 include(Embed.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp common/*.cpp frontend/*.cpp host/*.cpp ptx/*.cpp vectorizer/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS frontend/*.cpp)
+add_library(tenon_frontend OBJECT ${sources})
+target_include_directories(tenon_frontend PUBLIC .)
+target_include_directories(tenon_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+target_link_libraries(tenon_frontend PUBLIC tenon_protocol)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp common/*.cpp host/*.cpp ptx/*.cpp vectorizer/*.cpp)
 add_executable(tenon-compiler ${sources})
 tenon_unity_by_folder(tenon-compiler)
-target_include_directories(tenon-compiler PRIVATE .)
-target_link_libraries(tenon-compiler PRIVATE tenon_protocol tenon_llvm)
+target_link_libraries(tenon-compiler PRIVATE tenon_frontend tenon_llvm)
 # Its time is spent inside LLVM, so optimizing it further would only slow the build.
-target_compile_options(tenon-compiler PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(tenon_frontend PUBLIC $<$<CONFIG:Release>:-O1>)
 set_target_properties(tenon-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tenon)
 install(TARGETS tenon-compiler RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR}/tenon COMPONENT compiler)
 
@@ -37,5 +43,17 @@ file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/c
 foreach(name IN LISTS names)
   list(APPEND cuda_headers ${name} ${CMAKE_CURRENT_SOURCE_DIR}/cuda/include/${name})
 endforeach()
-tenon_embed(tenon-compiler embedded_headers ${cuda_headers}
+tenon_embed(tenon_frontend embedded_headers ${cuda_headers}
   opencl-c-base.h ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h)
+
+add_executable(tenon-precompile precompile/main.cpp)
+target_link_libraries(tenon-precompile PRIVATE tenon_frontend ${TENON_CLANG_LIBRARY} LLVM)
+# It clears a private list of Clang's.
+target_compile_options(tenon-precompile PRIVATE -fno-access-control)
+set_target_properties(tenon-precompile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(header IN ITEMS tenon_cuda tenon_cuda/fp16 tenon_cuda/bf16)
+  cmake_path(GET header FILENAME name)
+  add_custom_command(OUTPUT ${name}.pch COMMAND tenon-precompile ${header}.h ${name}.pch DEPENDS tenon-precompile)
+  list(APPEND preludes ${name}.pch ${CMAKE_CURRENT_BINARY_DIR}/${name}.pch)
+endforeach()
+tenon_embed(tenon-compiler embedded_preludes ${preludes})

@@ -25,5 +25,5 @@ std::span<const tenon::compiler::EmbeddedFile> tenon::compiler::@function@() {
 }
 ]])
   target_sources(${target} PRIVATE ${source})
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${files}")
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${files}" SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

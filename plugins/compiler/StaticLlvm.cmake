@@ -27,6 +27,9 @@ foreach(target IN LISTS LLVM_TARGETS_TO_BUILD)
 endforeach()
 list(TRANSFORM unused_symbols REPLACE "(.+)" "LINKER:--defsym=\\1=tenon_do_nothing")
 
+set(initializer_check _ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE)
+target_compile_definitions(tenon_llvm INTERFACE TENON_INITIALIZER_CHECK="${initializer_check}")
+
 target_link_libraries(tenon_llvm INTERFACE ${archives} ZLIB::ZLIB ${TENON_ZSTD_LIBRARY})
 target_link_options(tenon_llvm INTERFACE -B${LLVM_TOOLS_BINARY_DIR} -fuse-ld=lld -no-pie LINKER:--gc-sections
-                    $<$<CONFIG:Release>:LINKER:--strip-debug> ${unused_symbols})
+                    $<$<CONFIG:Release>:LINKER:--strip-debug> ${unused_symbols} LINKER:--wrap=${initializer_check})

@@ -63,9 +63,6 @@ void serve() {
 }  // namespace
 }  // namespace tenon::compiler
 
-/// Stands in for the parts of LLVM that StaticLlvm.cmake leaves out.
-extern "C" void tenon_do_nothing() {}
-
 int main(int argc, char** argv) try {
   const std::span arguments(argv, argc);
   if (argc == 3 && std::string_view(arguments[1]) == "--memory-limit") {

@@ -193,8 +193,11 @@ std::future<Program> Context::build_async(Source source, CompileOptions options)
 
 Kernel Context::compile(const Source& source, const CompileOptions& options) const {
   const detail::Stop stop = detail::Stop{options.stop}.within(options.timeout);
-  return Handles::make<Kernel>(
-      std::make_shared<detail::KernelState>(Handles::shared(build(source, options)), options.entry, stop));
+  state(*this).keeper->check_open();
+  detail::Recipe recipe = detail::make_recipe(source, options, state(*this).device);
+  if (!options.entry.empty()) recipe.source.flags |= TENON_COMPILE_ENTRIES_ONLY;
+  auto program = std::make_shared<detail::ProgramState>(Handles::shared(*this), std::move(recipe), stop);
+  return Handles::make<Kernel>(std::make_shared<detail::KernelState>(std::move(program), options.entry, stop));
 }
 
 std::vector<std::string> Program::kernel_names() const { return detail::names_of(*state(*this).first); }

@@ -13,5 +13,7 @@ struct EmbeddedFile {
 
 std::span<const EmbeddedFile> embedded_headers();
 std::span<const EmbeddedFile> embedded_libraries();
+/// The precompiled headers of CUDA C++.
+std::span<const EmbeddedFile> embedded_preludes();
 
 }  // namespace tenon::compiler

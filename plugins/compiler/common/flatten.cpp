@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "common/calls.hpp"
@@ -11,6 +12,7 @@
 #include "common/places.hpp"
 #include "common/primitives.hpp"
 #include "common/printf.hpp"
+#include "common/split_warps.hpp"
 
 namespace tenon::compiler {
 using namespace llvm;
@@ -38,6 +40,29 @@ void forget_restrict(Module& module) {
   for (Function& function : module) {
     if (function.isIntrinsic()) continue;
     for (Argument& argument : function.args()) argument.removeAttr(Attribute::NoAlias);
+  }
+}
+
+/// Empty assembly only holds back the optimizer, so it needs no GPU. Each operand that it "changes" stays as it was.
+void remove_empty_assembly(Function& kernel) {
+  for (CallInst* call : collect<CallInst>(kernel)) {
+    const auto* assembly = dyn_cast<InlineAsm>(call->getCalledOperand());
+    if (assembly == nullptr || !StringRef(assembly->getAsmString()).trim().empty()) continue;
+    IRBuilder<> builder(call);
+    builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
+    Type* type = call->getType();
+    if (!type->isVoidTy()) {
+      const unsigned outputs = type->isStructTy() ? type->getStructNumElements() : 1;
+      const InlineAsm::ConstraintInfoVector operands = assembly->ParseConstraints();
+      Value* result = Constant::getNullValue(type);
+      for (unsigned index = 0; index < outputs; ++index) {
+        if (!operands[index].hasMatchingInput()) continue;
+        Value* input = call->getArgOperand(operands[index].MatchingInput - outputs);
+        result = type->isStructTy() ? builder.CreateInsertValue(result, input, index) : input;
+      }
+      call->replaceAllUsesWith(result);
+    }
+    call->eraseFromParent();
   }
 }
 
@@ -96,7 +121,7 @@ void merge_dynamic_shared_arrays(Module& module) {
 
 /// Only what a kernel's own code reaches stays alive, and the variables that the host may ask for.
 void internalize_variables(Module& module) {
-  for (const char* name : {"llvm.used", "llvm.compiler.used"}) {
+  for (const char* name : {"llvm.used", "llvm.compiler.used", "__clang_gpu_used_external"}) {
     if (GlobalVariable* list = module.getNamedGlobal(name)) list->eraseFromParent();
   }
   for (GlobalVariable& variable : module.globals()) {
@@ -161,6 +186,8 @@ void flatten(Program& program, const sdk::Source& source, tenon_target target) {
     if (kernel.symbol.empty()) continue;
     Function& function = *module.getFunction(kernel.symbol);
     function.removeFnAttr(Attribute::AlwaysInline);
+    guard_split_warps(function);
+    if (target == TENON_TARGET_HOST) remove_empty_assembly(function);
     if (kernel.refusal.empty()) kernel.refusal = find_refusal(function, target);
     if (!observes_groups(function) && kernel.required_local[0] == 0) kernel.flags |= TENON_KERNEL_UNGROUPED;
     if (!kernel.refusal.empty()) function.setLinkage(GlobalValue::InternalLinkage);

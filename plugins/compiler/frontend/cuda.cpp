@@ -90,6 +90,15 @@ void refuse_open_names(ASTContext& ast, const sdk::Source& source, std::vector<s
   }
 }
 
+std::string advice_on(const std::string& log) {
+  std::string advice;
+  if (StringRef(log).contains("error: reference to __global__ function"))
+    advice += "note: a launch from a kernel is dynamic parallelism, which is not supported\n";
+  if (StringRef(log).contains("' file not found"))
+    advice += "note: the headers for host code, and CUDA's libraries such as CUB and cuRAND, are not built in\n";
+  return advice;
+}
+
 std::unique_ptr<ASTConsumer> make_host_code_refuser() { return std::make_unique<HostCodeRefuser>(); }
 
 }  // namespace tenon::compiler

@@ -22,6 +22,9 @@ namespace tenon::compiler {
 /// The arguments of `clang -cc1` that are particular to the language.
 std::vector<std::string> cuda_options(const sdk::Source& source);
 
+/// Sets of options that bring in the built-in headers, to be tried in this order.
+std::vector<std::vector<std::string>> cuda_preludes(const sdk::Source& source);
+
 /// The source, followed by a use of each name expression among its entries, so that Clang instantiates them.
 std::string with_name_expressions(const sdk::Source& source);
 
@@ -34,7 +37,10 @@ void refuse_open_names(clang::ASTContext& ast, const sdk::Source& source, std::v
 /// Reports an error for each function that the source defines for the host alone, and has the parser skip its body.
 std::unique_ptr<clang::ASTConsumer> make_host_code_refuser();
 
-/// Gives shifts and conversions that C++ leaves undefined the results that they have on a GPU.
-void adopt_gpu_arithmetic(llvm::Module& module);
+/// Notes that name the construct behind an error of Clang's that does not.
+std::string advice_on(const std::string& log);
+
+/// Marks the module as CUDA C++, and gives what C++ leaves undefined the results that it has on a GPU.
+void adopt_gpu_behaviour(llvm::Module& module);
 
 }  // namespace tenon::compiler

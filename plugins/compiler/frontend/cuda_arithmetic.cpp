@@ -7,6 +7,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "common/passes.hpp"
+#include "common/program.hpp"
 #include "frontend/cuda.hpp"
 
 namespace tenon::compiler {
@@ -39,10 +40,26 @@ void convert_as_gpu(llvm::CallInst& conversion) {
   replace(conversion, builder.CreateTrunc(whole, conversion.getType()));
 }
 
+/// The headers declare some math functions as intrinsics, which have no address.
+void give_address(llvm::Function& intrinsic) {
+  if (!intrinsic.hasAddressTaken()) return;
+  auto* wrapper = llvm::Function::Create(intrinsic.getFunctionType(), llvm::GlobalValue::InternalLinkage, "",
+                                         intrinsic.getParent());
+  intrinsic.replaceUsesWithIf(wrapper, [](const llvm::Use& use) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(use.getUser());
+    return call == nullptr || !call->isCallee(&use);
+  });
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(wrapper->getContext(), "", wrapper));
+  builder.CreateRet(
+      builder.CreateCall(&intrinsic, llvm::SmallVector<llvm::Value*>(make_pointer_range(wrapper->args()))));
+}
+
 }  // namespace
 
-void adopt_gpu_arithmetic(llvm::Module& module) {
+void adopt_gpu_behaviour(llvm::Module& module) {
+  module.addModuleFlag(llvm::Module::Override, cuda_flag, 1);
   for (llvm::Function& function : module) {
+    if (function.isIntrinsic()) give_address(function);
     for (llvm::Instruction* instruction : collect(function)) {
       if (instruction->isShift()) {
         clamp_shift(*instruction);

@@ -31,7 +31,39 @@ std::vector<std::string> translate_nvrtc_flag(const std::string& given) {
   return tunes_gpu_code ? std::vector<std::string>() : std::vector{given};
 }
 
+/// The precompiled header that the source seems to need. A wrong guess costs only time.
+const char* likely_prelude(const sdk::Source& source) {
+  const auto mentions = [&](llvm::StringRef word) {
+    const auto holds = [&](llvm::StringRef text) { return text.contains(word); };
+    return holds(source.text) || llvm::any_of(llvm::make_second_range(source.headers), holds) ||
+           llvm::any_of(source.defines, holds) || llvm::any_of(source.extra_flags, holds);
+  };
+  if (mentions("__CUDA_NO_")) return nullptr;
+  if (mentions("cuda_bf16.h")) return "bf16";
+  return mentions("cuda_fp16.h") ? "fp16" : nullptr;
+}
+
 }  // namespace
+
+std::vector<std::vector<std::string>> cuda_preludes(const sdk::Source& source) {
+  const bool is_precompiled = llvm::none_of(source.extra_flags, [](llvm::StringRef flag) {
+    return flag.ltrim('-').starts_with("std") && !flag.ends_with("17");
+  });
+  const auto prelude = [&](const std::string& name) {
+    std::vector<std::string> options{"-include", "tenon_cuda.h", "-include", "tenon_cuda/settings.h"};
+    if (is_precompiled) {
+      options.insert(options.end(), {"-fno-validate-pch", "-include-pch", builtin_folder + ("/" + name) + ".pch"});
+    }
+    return options;
+  };
+  std::vector<std::vector<std::string>> preludes{prelude("tenon_cuda")};
+  if (const char* name = likely_prelude(source); name != nullptr && is_precompiled) {
+    preludes.insert(preludes.begin(), prelude(name));
+  }
+  preludes.push_back(preludes.front());
+  preludes.back().insert(preludes.back().end(), {"-include", "tenon_implied.h"});
+  return preludes;
+}
 
 std::vector<std::string> cuda_options(const sdk::Source& source) {
   // The host's triple fixes the layout of types, as the host compiler does for NVIDIA's.
@@ -40,6 +72,8 @@ std::vector<std::string> cuda_options(const sdk::Source& source) {
                                    "-aux-triple",
                                    llvm::sys::getProcessTriple(),
                                    "-fcuda-is-device",
+                                   "-fgpu-rdc",
+                                   "-cuid=tenon",
                                    "-target-cpu",
                                    "sm_80",
                                    "-x",
@@ -57,9 +91,7 @@ std::vector<std::string> cuda_options(const sdk::Source& source) {
                                    "-Wno-register",
                                    "-Wno-duplicate-decl-specifier",
                                    "-isystem",
-                                   std::string(builtin_folder) + "/standard",
-                                   "-include",
-                                   "tenon_cuda.h"};
+                                   std::string(builtin_folder) + "/standard"};
   if (source.has(TENON_COMPILE_FAST_MATH)) {
     options.insert(options.end(), {"-ffp-contract=fast", "-freciprocal-math", "-fapprox-func"});
   }

@@ -38,9 +38,11 @@ void add_cuda_aliases(vfs::InMemoryFileSystem& memory) {
   const auto add = [&](const Twine& name, const Twine& content) {
     memory.addFile(Twine(builtin_folder) + "/" + name, 0, MemoryBuffer::getMemBufferCopy(content.str()));
   };
-  for (const char* name : {"builtin_types", "cuda_runtime", "cuda_runtime_api", "device_atomic_functions",
-                           "device_functions", "device_launch_parameters", "device_types", "driver_types",
-                           "host_defines", "math_functions", "vector_functions", "vector_types"}) {
+  for (const char* name :
+       {"builtin_types", "cuda_runtime", "cuda_runtime_api", "cuda_texture_types", "device_atomic_functions",
+        "device_functions", "device_launch_parameters", "device_types", "driver_types", "host_defines",
+        "math_functions", "sm_20_atomic_functions", "sm_30_intrinsics", "sm_32_intrinsics", "sm_60_atomic_functions",
+        "sm_61_intrinsics", "texture_types", "vector_functions", "vector_types"}) {
     add(Twine(name) + ".h", "");
   }
   for (const EmbeddedFile& file : embedded_headers()) {
@@ -58,6 +60,7 @@ SourceFiles::SourceFiles(const sdk::Source& source)
     memory_.addFile(Twine(folder) + "/" + name, 0, MemoryBuffer::getMemBuffer(content, name));
   };
   for (const EmbeddedFile& file : embedded_headers()) add(builtin_folder, file.name, file.content);
+  for (const EmbeddedFile& file : embedded_preludes()) add(builtin_folder, file.name, file.content);
   if (source.language == TENON_LANGUAGE_CUDA) add_cuda_aliases(memory_);
   for (const auto& [name, content] : source.headers) add(header_folder, name, content);
   memory_.setCurrentWorkingDirectory(header_folder);

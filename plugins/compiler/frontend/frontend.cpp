@@ -5,8 +5,8 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
-#include <clang/Frontend/TextDiagnosticPrinter.h>
 
+#include "frontend/clang.hpp"
 #include "frontend/cuda.hpp"
 #include "frontend/files.hpp"
 #include "frontend/options.hpp"
@@ -58,37 +58,44 @@ class EmitProgram : public ASTFrontendAction {
   CodeGenerator* generator_ = nullptr;
 };
 
-void configure(CompilerInstance& clang, const std::vector<std::string>& options, llvm::raw_string_ostream& log) {
-  std::vector<const char*> arguments;
-  arguments.reserve(options.size());
-  for (const std::string& option : options) arguments.push_back(option.c_str());
-  auto* defaults = new DiagnosticOptions;
-  DiagnosticsEngine diagnostics(new DiagnosticIDs, defaults, new TextDiagnosticPrinter(log, defaults));
-  if (!CompilerInvocation::CreateFromArgs(clang.getInvocation(), arguments, diagnostics)) {
-    throw sdk::Error(TENON_COMPILATION, "the compile options are wrong: " + log.str());
-  }
-  clang.getDiagnosticOpts().ShowPresumedLoc = true;
-  clang.createDiagnostics(new TextDiagnosticPrinter(log, &clang.getDiagnosticOpts()));
-  clang.setVerboseOutputStream(llvm::nulls());
+struct Attempt {
+  Program program;  ///< After an error it has a log and no module.
+  unsigned errors = 0;
+};
+
+Attempt parse(llvm::LLVMContext& context, const sdk::Source& source, const std::vector<std::string>& options,
+              const llvm::IntrusiveRefCntPtr<SourceFiles>& files) {
+  const std::string text = source.language == TENON_LANGUAGE_CUDA ? with_name_expressions(source) : source.text;
+  Attempt attempt;
+  llvm::raw_string_ostream log(attempt.program.artifact.log);
+  EmitProgram action(context, source, attempt.program);
+  attempt.errors = run_clang(action, options, {text, source.name}, files, log);
+  if (attempt.errors > 0) attempt.program.module.reset();
+  attempt.program.artifact.dependencies = files->dependencies();
+  return attempt;
 }
 
-/// After an error, the program has a log and no module.
-Program parse(llvm::LLVMContext& context, const sdk::Source& source, const std::vector<std::string>& options) {
-  const std::string text = source.language == TENON_LANGUAGE_CUDA ? with_name_expressions(source) : source.text;
-  Program program;
-  llvm::raw_string_ostream log(program.artifact.log);
-  const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(source);
-  {
-    CompilerInstance clang;
-    configure(clang, options, log);
-    clang.createFileManager(files);
-    auto& inputs = clang.getFrontendOpts().Inputs;
-    inputs = {FrontendInputFile(llvm::MemoryBufferRef(text, source.name), inputs.front().getKind())};
-    EmitProgram action(context, source, program);
-    if (!clang.ExecuteAction(action)) program.module.reset();
+/// The first reading that compiles, or the one with the fewest errors.
+Program parse_cuda(llvm::LLVMContext& context, const sdk::Source& source, const std::vector<std::string>& common,
+                   const llvm::IntrusiveRefCntPtr<SourceFiles>& files) {
+  Attempt best{.errors = ~0U};
+  for (std::vector<std::string>& options : cuda_preludes(source)) {
+    llvm::append_range(options, common);
+    llvm::append_range(options, cuda_options(source));
+    if (Attempt attempt = parse(context, source, options, files); attempt.errors <= best.errors)
+      best = std::move(attempt);
+    if (best.errors == 0) break;
   }
-  program.artifact.dependencies = files->dependencies();
-  return program;
+  if (best.program.module) adopt_gpu_behaviour(*best.program.module);
+  best.program.artifact.log += advice_on(best.program.artifact.log);
+  return std::move(best.program);
+}
+
+/// Clang has made code for every kernel, but the slow steps are still to come.
+void keep_only_entries(Program& program, const sdk::Source& source) {
+  std::vector<sdk::Signature>& kernels = program.artifact.kernels;
+  const auto is_other = [&](const sdk::Signature& kernel) { return !llvm::is_contained(source.entries, kernel.name); };
+  if (!llvm::all_of(kernels, is_other)) std::erase_if(kernels, is_other);
 }
 
 }  // namespace
@@ -98,18 +105,12 @@ Program run_frontend(llvm::LLVMContext& context, const sdk::Source& source, cons
   if (source.language != TENON_LANGUAGE_OPENCL_C && (!is_cuda || target.kind == TENON_TARGET_PTX)) {
     throw sdk::Error(TENON_UNSUPPORTED, source.name + ": the compiler takes OpenCL C, and CUDA C++ for the host");
   }
-  std::vector<std::string> options = clang_options(source, target);
-  if (is_cuda) llvm::append_range(options, cuda_options(source));
-  Program program = parse(context, source, options);
-  if (is_cuda && !program.module) {
-    options.emplace_back("-D__TENON_WHOLE_LIBRARY__");
-    program = parse(context, source, options);
-  }
+  const std::vector<std::string> options = clang_options(source, target);
+  const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(source);
+  Program program =
+      is_cuda ? parse_cuda(context, source, options, files) : parse(context, source, options, files).program;
   if (!program.module) throw sdk::Error(TENON_COMPILATION, StringRef(program.artifact.log).rtrim().str());
-  if (is_cuda) {
-    program.module->addModuleFlag(llvm::Module::Override, cuda_flag, 1);
-    adopt_gpu_arithmetic(*program.module);
-  }
+  if (source.has(TENON_COMPILE_ENTRIES_ONLY)) keep_only_entries(program, source);
   return program;
 }
 

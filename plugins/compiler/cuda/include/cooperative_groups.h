@@ -1,8 +1,6 @@
 // Groups of threads: the grid, the block, and parts of a warp.
 #pragma once
 
-#include <tenon_cuda/warp_collectives.h>
-
 #define _COOPERATIVE_GROUPS_H_
 
 namespace cooperative_groups {

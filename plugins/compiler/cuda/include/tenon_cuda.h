@@ -12,18 +12,11 @@
 #include <tenon_cuda/threads.h>
 #include <tenon_cuda/vectors.h>
 #include <tenon_cuda/warps.h>
-
-// Few sources use these, so they are parsed only for one that does not compile without them.
-#ifdef __TENON_WHOLE_LIBRARY__
+// These build on the ones above.
 #include <tenon_cuda/packed_integers.h>
 #include <tenon_cuda/rare_math.h>
 #include <tenon_cuda/refused.h>
 #include <tenon_cuda/rounding.h>
 #include <tenon_cuda/warp_collectives.h>
-// This needs all the math functions.
-#include <tenon_promotions.h>
-#endif
-
-#ifdef __TENON_DEFAULT_DEVICE__
-#pragma clang force_cuda_host_device begin
-#endif
+// Its namespace is in nobody's way, and here it is precompiled.
+#include <cooperative_groups.h>

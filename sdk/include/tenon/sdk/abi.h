@@ -109,7 +109,8 @@ enum {
   TENON_COMPILE_DEBUG = 1 << 1,
   TENON_COMPILE_LINE_INFO = 1 << 2,
   TENON_COMPILE_WARNINGS_AS_ERRORS = 1 << 3,
-  TENON_COMPILE_CHECKED = 1 << 4 /* Check bounds and barriers. Only for devices with TENON_CAPABILITY_CHECKED. */
+  TENON_COMPILE_CHECKED = 1 << 4,     /* Check bounds and barriers. Only for devices with TENON_CAPABILITY_CHECKED. */
+  TENON_COMPILE_ENTRIES_ONLY = 1 << 5 /* No kernel but the entries will be created, so the others may be left out. */
 };
 
 typedef struct tenon_header {

@@ -28,13 +28,8 @@
 #define M_SQRT2 1.4142135623730951
 #define M_SQRT1_2 0.7071067811865476
 
-#if !defined(__TENON_INLINE) || defined(__TENON_WHOLE_LIBRARY__)
 #include <tenon_promotions.h>
 
-#define __TENON_STANDARD_RARE(name) __TENON_STANDARD(name)
-#else
-#define __TENON_STANDARD_RARE(name)
-#endif
 #define __TENON_STANDARD(name) \
   using ::name;                \
   using ::name##f;
@@ -90,15 +85,15 @@ __TENON_STANDARD(tan)
 __TENON_STANDARD(tanh)
 __TENON_STANDARD(tgamma)
 __TENON_STANDARD(trunc)
-__TENON_STANDARD_RARE(frexp)
-__TENON_STANDARD_RARE(ilogb)
-__TENON_STANDARD_RARE(llrint)
-__TENON_STANDARD_RARE(llround)
-__TENON_STANDARD_RARE(lrint)
-__TENON_STANDARD_RARE(lround)
-__TENON_STANDARD_RARE(modf)
-__TENON_STANDARD_RARE(nan)
-__TENON_STANDARD_RARE(remquo)
-__TENON_STANDARD_RARE(scalbln)
-__TENON_STANDARD_RARE(scalbn)
+__TENON_STANDARD(frexp)
+__TENON_STANDARD(ilogb)
+__TENON_STANDARD(llrint)
+__TENON_STANDARD(llround)
+__TENON_STANDARD(lrint)
+__TENON_STANDARD(lround)
+__TENON_STANDARD(modf)
+__TENON_STANDARD(nan)
+__TENON_STANDARD(remquo)
+__TENON_STANDARD(scalbln)
+__TENON_STANDARD(scalbn)
 }  // namespace std

@@ -60,7 +60,6 @@ __device__ unsigned atomicDec(unsigned* __p, unsigned __last) {
   return __tenon_update(__p, [=](auto __old) { return __old == 0 || __old > __last ? __last : __old - 1; });
 }
 
-#ifdef __TENON_WHOLE_LIBRARY__
 __TENON_INLINE float2 atomicAdd(float2* __p, float2 __a) {
   return {atomicAdd(&__p->x, __a.x), atomicAdd(&__p->y, __a.y)};
 }
@@ -85,7 +84,6 @@ __TENON_SCOPES(atomicInc)
 __TENON_SCOPES(atomicDec)
 __TENON_SCOPES(atomicExch)
 __TENON_SCOPES(atomicCAS)
-#endif
 
 /// One host thread runs a whole block.
 __TENON_INLINE void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }

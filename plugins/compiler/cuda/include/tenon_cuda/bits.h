@@ -19,13 +19,13 @@ __TENON_INLINE int __ffsll(long long __x) { return __builtin_ffsll(__x); }
 __TENON_INLINE unsigned __brev(unsigned __x) { return __builtin_bitreverse32(__x); }
 __TENON_INLINE unsigned long long __brevll(unsigned long long __x) { return __builtin_bitreverse64(__x); }
 
+__TENON_INLINE unsigned short __nv_bswap16(unsigned short __x) { return __builtin_bswap16(__x); }
+__TENON_INLINE unsigned __nv_bswap32(unsigned __x) { return __builtin_bswap32(__x); }
+__TENON_INLINE unsigned long long __nv_bswap64(unsigned long long __x) { return __builtin_bswap64(__x); }
+
 __TENON_INLINE int __mulhi(int __x, int __y) { return (long)__x * __y >> 32; }
 __TENON_INLINE unsigned __umulhi(unsigned __x, unsigned __y) { return (unsigned long)__x * __y >> 32; }
 
-// Without this, integers would convert for the function of that name in cuda_fp16.h.
-__TENON_INLINE int __hadd(int __x, int __y) { return ((long)__x + __y) >> 1; }
-
-#ifdef __TENON_WHOLE_LIBRARY__
 __TENON_INLINE long long __mul64hi(long long __x, long long __y) { return (__int128)__x * __y >> 64; }
 __TENON_INLINE unsigned long long __umul64hi(unsigned long long __x, unsigned long long __y) {
   return (unsigned __int128)__x * __y >> 64;
@@ -35,6 +35,7 @@ __TENON_INLINE int __mul24(int __x, int __y) {
 }
 __TENON_INLINE unsigned __umul24(unsigned __x, unsigned __y) { return (__x & 0xffffff) * (__y & 0xffffff); }
 
+__TENON_INLINE int __hadd(int __x, int __y) { return ((long)__x + __y) >> 1; }
 __TENON_INLINE int __rhadd(int __x, int __y) { return ((long)__x + __y + 1) >> 1; }
 __TENON_INLINE unsigned __uhadd(unsigned __x, unsigned __y) { return ((long)__x + __y) >> 1; }
 __TENON_INLINE unsigned __urhadd(unsigned __x, unsigned __y) { return ((long)__x + __y + 1) >> 1; }
@@ -81,4 +82,3 @@ __TENON_INLINE unsigned __fns(unsigned __mask, unsigned __base, int __offset) {
   }
   return ~0u;
 }
-#endif

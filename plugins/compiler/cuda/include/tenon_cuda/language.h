@@ -16,11 +16,14 @@
 #define __managed__ __device__
 #define __align__(bytes) __attribute__((__aligned__(bytes)))
 #define __builtin_align__ __align__
+#define __cluster_dims__(...)
+#define __device_builtin__
 #define __forceinline__ __inline__
 #define __grid_constant__
 #define __inline_hint__
 #define __launch_bounds__(...)
 #define __maxnreg__(count)
+#define __nv_pure__
 
 #define __TENON_INLINE __device__ inline
 /// Marks a declaration that no kernel may reach. Code that none reaches may still call it.
@@ -35,17 +38,17 @@ typedef long clock_t;
 
 extern "C" __device__ int printf(const char*, ...);
 
-#ifdef NDEBUG
-#define assert(...) ((void)0)
-#else
-#define assert(...) ((__VA_ARGS__) ? (void)0 : __tenon_fail("failed the assertion '" #__VA_ARGS__ "'"))
-#endif
 #define __trap __builtin_trap
 #define __brkpt __builtin_trap
+__TENON_INLINE void __prof_trigger(int) {}
 
 /// Keeps a parameter out of template argument deduction.
 template <class _T>
-using __tenon_given = __type_pack_element<0, _T>;
+struct __tenon_same {
+  using __type = _T;
+};
+template <class _T>
+using __tenon_given = typename __tenon_same<_T>::__type;
 
 namespace std {
 

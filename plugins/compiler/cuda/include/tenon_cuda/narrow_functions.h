@@ -89,9 +89,10 @@ __TENON_OPERATORS(__TENON_SCALAR, , __hdiv, __TENON_NARROW(1), __TENON_SCALAR_RE
 __TENON_OPERATORS(__TENON_PAIR, 2, __h2div, __TENON_SPLAT(__TENON_NARROW(1)), __TENON_PAIR_RELATION)
 #endif
 
-#define __TENON_NARROW_SHUFFLE(name, lane, T)                                  \
-  __TENON_INLINE T name(unsigned, T __a, unsigned __where, int __width = 32) { \
-    return __tenon_from_lane(__a, lane(__where, __width));                     \
+#define __TENON_NARROW_SHUFFLE(name, lane, T)                                         \
+  __TENON_INLINE T name(unsigned __mask, T __a, unsigned __where, int __width = 32) { \
+    __tenon_meet(__mask, 's');                                                        \
+    return __tenon_from_lane(__a, lane(__where, __width));                            \
   }
 __TENON_EACH_SHUFFLE(__TENON_NARROW_SHUFFLE, __TENON_SCALAR)
 __TENON_EACH_SHUFFLE(__TENON_NARROW_SHUFFLE, __TENON_PAIR)
@@ -105,7 +106,6 @@ __TENON_EACH_SHUFFLE(__TENON_NARROW_SHUFFLE, __TENON_PAIR)
 __TENON_NARROW_ATOMIC(__TENON_SCALAR, unsigned short, __hadd)
 __TENON_NARROW_ATOMIC(__TENON_PAIR, unsigned, __hadd2)
 
-#ifdef __TENON_WHOLE_LIBRARY__
 #define __TENON_VARIANTS(name, value)                    \
   __TENON_BINARY(__h##name##_rn, __h##name##2_rn, value) \
   __TENON_BINARY(__h##name##_sat, __h##name##2_sat, __saturatef(value))
@@ -155,4 +155,3 @@ __TENON_OPPOSITES(ltu, ge)
 __TENON_PAIR_COMPARISON(eq)
 __TENON_PAIR_COMPARISON(neu)
 __TENON_INLINE __TENON_PAIR __hisnan2(__TENON_PAIR __a) { return __hneu2(__a, __a); }
-#endif

@@ -1,4 +1,4 @@
-// A 16-bit floating-point type and its pair, with their conversions. cuda_fp16.h and cuda_bf16.h each include this
+// A 16-bit floating-point type and its pair, with their conversions. fp16.h and bf16.h each include this
 // once, with the macros that the end of this file takes back.
 #include <tenon_cuda/narrow_rounding.h>
 
@@ -12,6 +12,7 @@ struct __align__(4) __TENON_RAW_PAIR {
 };
 
 struct __TENON_SCALAR {
+  using __format = __TENON_FORMAT;
   unsigned short __x;
 
   __TENON_SCALAR() = default;
@@ -26,6 +27,9 @@ struct __TENON_SCALAR {
 #ifdef __TENON_CONVERTS
   template <class _T, class = char[__is_arithmetic(_T) || __is_enum(_T) ? 1 : -1]>
   __device__ __TENON_SCALAR(_T __value) : __x(__tenon_narrow<__TENON_FORMAT>(+__value)) {}
+  /// From the other 16-bit type.
+  template <class _T, class _Format = typename _T::__format, class = void>
+  __device__ explicit __TENON_SCALAR(_T __value) : __TENON_SCALAR(_Format::__widen(__value.__x)) {}
   __device__ operator float() const { return __TENON_FORMAT::__widen(__x); }
   __device__ operator bool() const { return (__x & 0x7fff) != 0; }
 #define __TENON_TRUNCATES(T) \
@@ -76,7 +80,6 @@ __TENON_FROM(, __tenon_rn, double, double)
 
 #define __TENON_BOTH_WAYS(...) __TENON_FROM(__VA_ARGS__) __TENON_TO(__VA_ARGS__)
 __TENON_EACH_ROUNDING(__TENON_BOTH_WAYS, int, int)
-#ifdef __TENON_WHOLE_LIBRARY__
 __TENON_EACH_ROUNDING(__TENON_BOTH_WAYS, uint, unsigned)
 __TENON_EACH_ROUNDING(__TENON_BOTH_WAYS, short, short)
 __TENON_EACH_ROUNDING(__TENON_BOTH_WAYS, ushort, unsigned short)
@@ -84,7 +87,6 @@ __TENON_EACH_ROUNDING(__TENON_BOTH_WAYS, ll, long long)
 __TENON_EACH_ROUNDING(__TENON_BOTH_WAYS, ull, unsigned long long)
 __TENON_TO(_rz, __tenon_rz, char, signed char)
 __TENON_TO(_rz, __tenon_rz, uchar, unsigned char)
-#endif
 
 __TENON_INLINE __TENON_PAIR __TENON_NAME(make_, 2)(__TENON_SCALAR __a, __TENON_SCALAR __b) { return {__a, __b}; }
 __TENON_INLINE __TENON_PAIR __TENON_NAME(__halves2, 2)(__TENON_SCALAR __a, __TENON_SCALAR __b) { return {__a, __b}; }

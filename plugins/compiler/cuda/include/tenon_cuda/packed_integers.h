@@ -81,3 +81,38 @@ __device__ unsigned __tenon_dot(_X __x, _Y __y, int __first, unsigned __sum) {
 __TENON_DOTS(__dp4a, char, 0, char4)
 __TENON_DOTS(__dp2a_lo, short, 0, short2)
 __TENON_DOTS(__dp2a_hi, short, 2, short2)
+
+// The minima and maxima for dynamic programming, from the two-operand `pick` and `add` of a type.
+#define __TENON_DYNAMIC(name, suffix, T, pick, add)                                                  \
+  __TENON_INLINE T __vi##name##3_##suffix(T __x, T __y, T __z) { return pick(pick(__x, __y), __z); } \
+  __TENON_INLINE T __viadd##name##_##suffix(T __x, T __y, T __z) { return pick((T)add(__x, __y), __z); }
+#define __TENON_CLIPPED(name, suffix, T, pick, larger)                                              \
+  __TENON_INLINE T __vi##name##_##suffix##_relu(T __x, T __y) { return larger(pick(__x, __y), 0); } \
+  __TENON_INLINE T __vi##name##3_##suffix##_relu(T __x, T __y, T __z) {                             \
+    return larger(__vi##name##3_##suffix(__x, __y, __z), 0);                                        \
+  }                                                                                                 \
+  __TENON_INLINE T __viadd##name##_##suffix##_relu(T __x, T __y, T __z) {                           \
+    return larger(__viadd##name##_##suffix(__x, __y, __z), 0);                                      \
+  }
+#define __TENON_WHICH(name, letter, T)                                                                          \
+  __TENON_INLINE T __vib##name##_##letter##32(T __x, T __y, bool* __is_first) {                                 \
+    *__is_first = name(__x, __y) == __x;                                                                        \
+    return name(__x, __y);                                                                                      \
+  }                                                                                                             \
+  __TENON_INLINE unsigned __vib##name##_##letter##16x2(unsigned __x, unsigned __y, bool* __high, bool* __low) { \
+    const unsigned __picked = __v##name##letter##2(__x, __y);                                                   \
+    *__high = (__picked ^ __x) >> 16 == 0;                                                                      \
+    *__low = (__picked ^ __x) << 16 == 0;                                                                       \
+    return __picked;                                                                                            \
+  }
+#define __TENON_WRAPPING_SUM(x, y) ((unsigned)x + y)
+#define __TENON_ALL_DYNAMIC(name)                                  \
+  __TENON_DYNAMIC(name, s32, int, name, __TENON_WRAPPING_SUM)      \
+  __TENON_DYNAMIC(name, u32, unsigned, name, __TENON_WRAPPING_SUM) \
+  __TENON_DYNAMIC(name, s16x2, unsigned, __v##name##s2, __vadd2)   \
+  __TENON_DYNAMIC(name, u16x2, unsigned, __v##name##u2, __vadd2)   \
+  __TENON_CLIPPED(name, s32, int, name, max)                       \
+  __TENON_CLIPPED(name, s16x2, unsigned, __v##name##s2, __vmaxs2)  \
+  __TENON_WHICH(name, s, int) __TENON_WHICH(name, u, unsigned)
+__TENON_ALL_DYNAMIC(max)
+__TENON_ALL_DYNAMIC(min)

@@ -8,9 +8,6 @@ enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cuda
 enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
 enum { cudaTextureType1D = 1, cudaTextureType2D, cudaTextureType3D };
 
-template <class, int = 1, int = 0>
-struct __attribute__((__unavailable__("texture references are not supported"))) texture {};
-
 #define __TENON_REFUSED_FUNCTION(name, what)      \
   template <class _T = void, class... _Arguments> \
   __TENON_REFUSED(what " (" #name ") run")        \

@@ -76,6 +76,10 @@ __device__ _T __tenon_fma(__tenon_rounding __mode, _T __x, _T __y, _T __z) {
   __TENON_INLINE T fused##suffix(T __x, T __y, T __z) { return __tenon_fma(mode, __x, __y, __z); }
 __TENON_EACH_ROUNDING(__TENON_ARITHMETIC, float, f, __fmaf)
 __TENON_EACH_ROUNDING(__TENON_ARITHMETIC, double, d, __fma)
+#define __fmaf_ieee_rn __fmaf_rn
+#define __fmaf_ieee_rz __fmaf_rz
+#define __fmaf_ieee_ru __fmaf_ru
+#define __fmaf_ieee_rd __fmaf_rd
 __TENON_INLINE float __frsqrt_rn(float __x) { return 1 / sqrt((double)__x); }
 
 #define __TENON_TO_FLOATING(suffix, mode, name, From, To)                         \

@@ -29,14 +29,12 @@ __TENON_VECTORS(ulonglong, unsigned long long)
 __TENON_VECTORS(float, float)
 __TENON_VECTORS(double, double)
 
-#ifdef __TENON_WHOLE_LIBRARY__
 #define __TENON_ALIGNED_VECTORS(name, T) __TENON_VECTOR4(name##4_16a, T, 16) __TENON_VECTOR4(name##4_32a, T, 32)
 __TENON_ALIGNED_VECTORS(long, long)
 __TENON_ALIGNED_VECTORS(ulong, unsigned long)
 __TENON_ALIGNED_VECTORS(longlong, long long)
 __TENON_ALIGNED_VECTORS(ulonglong, unsigned long long)
 __TENON_ALIGNED_VECTORS(double, double)
-#endif
 
 struct dim3 {
   unsigned x, y, z;

@@ -5,9 +5,15 @@ constexpr int warpSize = 32;
 
 __TENON_INLINE unsigned __tenon_lane_id() { return __tenon_lane(0); }
 __TENON_INLINE unsigned __activemask() { return __tenon_ballot(true); }
-__TENON_INLINE void __syncwarp(unsigned = ~0u) { __tenon_warp_barrier(); }
+__TENON_INLINE void __syncwarp(unsigned __mask = ~0u) {
+  __tenon_meet(__mask, 'b');
+  __tenon_warp_barrier();
+}
 
-__TENON_INLINE unsigned __ballot_sync(unsigned __mask, int __vote) { return __tenon_ballot(__vote) & __mask; }
+__TENON_INLINE unsigned __ballot_sync(unsigned __mask, int __vote) {
+  __tenon_meet(__mask, 'v');
+  return __tenon_ballot(__vote) & __mask;
+}
 __TENON_INLINE int __any_sync(unsigned __mask, int __vote) { return __ballot_sync(__mask, __vote) != 0; }
 __TENON_INLINE int __all_sync(unsigned __mask, int __vote) { return !__any_sync(__mask, !__vote); }
 __TENON_INLINE int __uni_sync(unsigned __mask, int __vote) {
@@ -50,9 +56,10 @@ __TENON_INLINE unsigned __tenon_lane_xor(unsigned __bits, unsigned __width) {
   F(__shfl_xor_sync, __tenon_lane_xor, __VA_ARGS__)
 
 // Small integers are promoted.
-#define __TENON_SHUFFLE(name, lane, ...)                                                         \
-  template <class _T>                                                                            \
-  __device__ auto name(unsigned, _T __x, unsigned __where, int __width = 32) -> decltype(+__x) { \
-    return __tenon_from_lane(+__x, lane(__where, __width));                                      \
+#define __TENON_SHUFFLE(name, lane, ...)                                                                \
+  template <class _T>                                                                                   \
+  __device__ auto name(unsigned __mask, _T __x, unsigned __where, int __width = 32) -> decltype(+__x) { \
+    __tenon_meet(__mask, 's');                                                                          \
+    return __tenon_from_lane(+__x, lane(__where, __width));                                             \
   }
 __TENON_EACH_SHUFFLE(__TENON_SHUFFLE)
