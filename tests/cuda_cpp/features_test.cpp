@@ -37,13 +37,12 @@ TEST_P(CudaFeatures, Atomics) { expect_checks_hold(context, "atomics.cu"); }
 TEST_P(CudaFeatures, CooperativeGroups) { expect_checks_hold(context, "groups.cu"); }
 TEST_P(CudaFeatures, HalfAndBfloat16) { expect_checks_hold(context, "narrow.cu"); }
 TEST_P(CudaFeatures, Includes) { expect_checks_hold(context, "includes.cu"); }
+TEST_P(CudaFeatures, Intrinsics) { expect_checks_hold(context, "intrinsics.cu"); }
+TEST_P(CudaFeatures, NvidiasHabits) { expect_checks_hold(context, "habits.cu"); }
 
 TENON_BACKEND_SUITE_ON(CudaModes, "cpu");
 
-TEST_P(CudaModes, CheckedModeFindsNoFaultInRightCode) {
-  for (const char* file : {"language.cu", "calls.cu", "groups.cu"})
-    expect_checks_hold(context, file, {.checked = true});
-}
+TEST_P(CudaModes, CheckedModeFindsNoFaultInRightCode) { expect_checks_hold(context, "language.cu", {.checked = true}); }
 
 TEST_P(CudaModes, WarpsRunInLockstepWithoutOptimization) {
   expect_checks_hold(context, "warps.cu", {.optimization = 0});

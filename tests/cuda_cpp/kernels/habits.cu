@@ -1,0 +1,74 @@
+// What NVIDIA's compilers take and Clang alone would not.
+#include <cuda_bf16.h>
+#include <cuda_pipeline.h>
+
+#include <cuda/atomic>
+
+#include "check.cuh"
+
+struct Running {
+  float largest = -1;
+  int count = 0;
+};
+
+template <class T>
+__device__ T from_opposite_thread(T mine) {
+  __shared__ T all[block_threads];
+  all[thread_in_block()] = mine;
+  __syncthreads();
+  return all[63 - thread_in_block()];
+}
+
+TEST(shares_objects_that_have_constructors) {
+  const int id = thread_in_block();
+  CHECK(from_opposite_thread(Running{0.5f, id}).count == 63 - id);
+}
+
+TEST(gives_dynamic_shared_memory_any_type) {
+  extern __shared__ int sized[block_threads];
+  extern __shared__ int4 first;
+  sized[thread_in_block()] = thread_in_block();
+  __syncthreads();
+  CHECK(first.z == 2);
+}
+
+TEST(jumps_past_initializers) {
+  int result = 1;
+  if (thread_in_block() > 5) goto done;
+  int step = 2 * ONE;
+  result += step;
+done:
+  CHECK(result == (thread_in_block() > 5 ? 1 : 3));
+}
+
+TEST(holds_back_the_optimizer_with_empty_assembly) {
+  int a = thread_in_block();
+  float b = 2;
+  asm volatile("" ::: "memory");
+  asm volatile("" : "+r"(a), "+f"(b));
+  CHECK(a == thread_in_block() && b == 2);
+}
+
+TEST(points_to_math_functions) {
+  float (*const function)(float) = thread_in_block() % 2 == 0 ? sqrtf : floorf;
+  CHECK(function(6.25f * ONE) == (thread_in_block() % 2 == 0 ? 2.5f : 6));
+}
+
+TEST(converts_between_narrow_types) { CHECK(float(half(__nv_bfloat16(half(1.5f * ONE)))) == 1.5f); }
+
+TEST(copies_through_a_pipeline) {
+  __shared__ int copies[block_threads];
+  __pipeline_memcpy_async(&copies[thread_in_block()], &report->one, sizeof(int));
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  CHECK(copies[thread_in_block()] == 1);
+}
+
+TEST(uses_atomic_references) {
+  cuda::atomic_ref<int, cuda::thread_scope_block> sum(report->scratch[block_in_grid()]);
+  cuda::atomic_ref<int, cuda::thread_scope_device> largest(report->scratch[8 + block_in_grid()]);
+  sum += 2;
+  largest.fetch_max(thread_in_block(), cuda::memory_order_relaxed);
+  __syncthreads();
+  CHECK(sum.load(cuda::memory_order_acquire) == 128 && largest == 63);
+}
