@@ -183,16 +183,12 @@ Outcome run(const RunOptions& options) {
   const Context second = options.compare ? engine.context(*options.compare) : Context();
 
   RunReport report{.device = context.device().info(), .repeat = options.repeat};
-  Program program;
   Kernel kernel;
-  report.compile_us = microseconds_of([&] {
-    program = context.build(source, options.compile);
-    kernel = program.kernel(options.compile.entry);
-  });
+  report.compile_us = microseconds_of([&] { kernel = context.compile(source, options.compile); });
   report.kernel = kernel.name();
   if (const std::string_view warnings = trim(kernel.log()); !warnings.empty()) fmt::print(stderr, "{}\n", warnings);
 
-  const Run job(options, kernel, program.language());
+  const Run job(options, kernel, kernel.language());
   const Launch launch = job.execute(engine, context, second, report);
   for (const std::string& name : options.print) report.buffers.push_back(job.printed(launch, name));
   std::string failure = describe_differences(report);

@@ -49,6 +49,7 @@ class TENON_API Kernel : public Handle<detail::KernelState> {
   [[nodiscard]] Signature signature(const Context& context, const std::stop_token& stop = {}) const;
   [[nodiscard]] KernelInfo info() const;
   [[nodiscard]] KernelInfo info(const Context& context, const std::stop_token& stop = {}) const;
+  [[nodiscard]] Language language() const;
   /// The compiler's warnings.
   [[nodiscard]] const std::string& log() const;
   /// See Program::variable.

@@ -233,6 +233,7 @@ AnyBuffer Kernel::variable(const std::string& name, const Context& context) cons
 }
 
 const Signature& Kernel::signature() const { return state(*this).signature; }
+Language Kernel::language() const { return Handles::make<Program>(state(*this).program).language(); }
 const std::string& Kernel::log() const { return state(*this).program->first->description.log; }
 KernelInfo Kernel::info() const { return state(*this).bind(*state(*this).program->home, {}).info; }
 
