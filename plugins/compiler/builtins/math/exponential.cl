@@ -24,12 +24,14 @@ HELPER real exp2_of_product(real x, real bound, real high, real low, real small)
   }
 #endif
   x = at_least(at_most(x, bound), -bound);
-  const real rounded = fma(x, high, ROUNDER);
-  const real fraction = fma(x, high, ROUNDER - rounded) + (low == 0 ? small : fma(x, low, small));
+  const real bias = ROUNDER + 2 * MAX_EXPONENT;
+  const real rounded = fma(x, high, bias);
+  const real rough = fma(x, high, bias - rounded);
+  const real fraction = (low == 0 ? rough : fma(x, low, rough)) + small;
   // In two steps the scale reaches both infinity and the subnormals with one rounding.
-  const real_bits n = bits_of(rounded) - bits_of(ROUNDER);
-  const real_bits first_step = n >> 1;
-  return exp2_near_zero(fraction) * power_of_two(first_step) * power_of_two(n - first_step);
+  const real_bits first_step = bits_of(rounded) >> 1;
+  return exp2_near_zero(fraction) * from_bits(first_step << (DIGITS - 1)) *
+         from_bits((bits_of(rounded) - first_step) << (DIGITS - 1));
 }
 
 // Adding this changes nothing, not even the sign of a zero, so the addition folds away.

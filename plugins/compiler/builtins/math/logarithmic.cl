@@ -30,10 +30,17 @@ HELPER real with_logarithm_limits(real x, real ordinary) {
 
 // The logarithm to a base whose logarithms of 2 and of e are given.
 HELPER real logarithm(real x, real of_two, real of_e) {
-  real exponent;
-  const real f = split_for_logarithm(x, &exponent);
+  // The results at the limits come about through the exponent.
+  real excess = 0;
+  if (__builtin_expect(bits_of(x) - bits_of(SMALLEST_NORMAL) >= bits_of(INFINITE) - bits_of(SMALLEST_NORMAL), 0)) {
+    excess = with_logarithm_limits(x, (real)-DIGITS);
+    x *= TWO_TO_DIGITS;
+  }
+  int whole;
+  const real f = split_normal(x, PICK(M_SQRT1_2_F, M_SQRT1_2), &whole) - 1;
+  const real exponent = whole + excess;
   const real rest = fma(log1p_tail(f), f, f);
-  return with_logarithm_limits(x, of_two == 1 ? fma(rest, of_e, exponent) : fma(exponent, of_two, rest * of_e));
+  return of_two == 1 ? fma(rest, of_e, exponent) : fma(exponent, of_two, rest * of_e);
 }
 
 UNARY(log) { return logarithm(x, LN2, 1); }

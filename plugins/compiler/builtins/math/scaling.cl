@@ -3,13 +3,19 @@
 // 2^n for an n in the normal range.
 #define power_of_two(n) from_bits((real_bits)((n) + MAX_EXPONENT) << (DIGITS - 1))
 
-// Splits a finite x > 0 into 2^exponent times a result from `lowest` up to twice that.
+// Splits a normal x > 0 into 2^exponent times a result from `lowest` up to twice that. Any other x gives such a result too.
+TINY HELPER real split_normal(real x, real lowest, int* exponent) {
+  const real_bits scale = (bits_of(x) - bits_of(lowest)) >> (DIGITS - 1) << (DIGITS - 1);
+  *exponent = (int)(scale >> PICK(0, 32)) >> PICK(23, 20);
+  return from_bits(bits_of(x) - scale);
+}
+
+// The same for any finite x > 0.
 HELPER real split(real x, real lowest, int* exponent) {
   const bool is_subnormal = x < SMALLEST_NORMAL;
-  const real_bits bits = bits_of(choose(is_subnormal, x * TWO_TO_DIGITS, x));
-  const real_bits scale = (bits - bits_of(lowest)) >> (DIGITS - 1) << (DIGITS - 1);
-  *exponent = ((int)(scale >> PICK(0, 32)) >> PICK(23, 20)) - (is_subnormal ? DIGITS : 0);
-  return from_bits(bits - scale);
+  const real result = split_normal(choose(is_subnormal, x * TWO_TO_DIGITS, x), lowest, exponent);
+  *exponent -= is_subnormal ? DIGITS : 0;
+  return result;
 }
 
 TINY HELPER bool is_zero_or_not_finite(real x) { return (x == 0) | !(fabs(x) < INFINITE); }

@@ -1,6 +1,23 @@
 // Sine, cosine and tangent, for any argument.
 
 #if SINGLE
+static __constant double pieces_of_two_over_pi[] = {0xa2f983p-24, 0x6e4e44p-48, 0x1529fcp-72, 0x2757d1p-96,
+                                                    0xf534ddp-120, 0xc0db62p-144, 0x95993cp-168, 0x439041p-192};
+
+// Each product with a piece is exact, and so is the sum wherever it cancels. Every lane reads the same piece.
+HELPER float reduce_large(float x, uint* quadrant) {
+  double whole = 0x1.8p52;
+  double rest = 0;
+  _Pragma("nounroll") for (int i = 0; i < 8; ++i) {
+    const double product = (double)x * pieces_of_two_over_pi[i];
+    rest += __builtin_fma(-4, __builtin_rint(0.25 * product), product);
+    whole += __builtin_rint(rest);
+    rest -= __builtin_rint(rest);
+  }
+  *quadrant = as_ulong(whole);
+  return rest * M_PI_2;
+}
+#else
 // The bits of 2/pi, after 32 zeros.
 static __constant uint two_over_pi[] = {0, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041,
     0xfe5163ab, 0xdebbc561, 0xb7246e3a, 0x424dd2e0, 0x06492eea, 0x09d1921c, 0xfe1deb1c, 0xb129a73e, 0xe88235f5,
@@ -12,31 +29,22 @@ static ulong word_of_two_over_pi(uint bit) {
   return (uint)(upsample(two_over_pi[bit / 32], two_over_pi[bit / 32 + 1]) >> (32 - bit % 32));
 }
 
-// Multiplies x by the 96 bits of 2/pi that matter at its exponent, modulo 4.
-HELPER float reduce_large(float x, uint* quadrant) {
-  const ulong digits = (as_uint(x) & 0x7fffff) | 0x800000;
-  const uint bit = (as_uint(x) >> 23) - 120;
-  const ulong turns = (digits * word_of_two_over_pi(bit) << 32) + digits * word_of_two_over_pi(bit + 32) +
-                      (digits * word_of_two_over_pi(bit + 64) >> 32);
-  *quadrant = (turns + (1UL << 61)) >> 62;
-  return (float)(long)(turns << 2) * (PI * 0x1p-65f);
-}
-#else
 static ulong long_word_of_two_over_pi(uint bit) {
   return word_of_two_over_pi(bit) << 32 | word_of_two_over_pi(bit + 32);
 }
 
-// The same with 192 bits.
+// Multiplies x by the 192 bits of 2/pi that matter at its exponent, modulo 4.
 HELPER double reduce_large(double x, uint* quadrant) {
   const ulong digits = (as_ulong(x) & ((1UL << 52) - 1)) | 1UL << 52;
-  const uint bit = (as_ulong(x) >> 52) - 1045;
+  const uint bit = (as_ulong(fabs(x)) >> 52) - 1045;
   const ulong middle = long_word_of_two_over_pi(bit + 64);
   const ulong low = digits * middle + mul_hi(digits, long_word_of_two_over_pi(bit + 128));
   const ulong turns = digits * long_word_of_two_over_pi(bit) + mul_hi(digits, middle) + (low < digits * middle);
-  *quadrant = (turns + (1UL << 61)) >> 62;
+  const uint nearest = (turns + (1UL << 61)) >> 62;
+  *quadrant = x < 0 ? -nearest : nearest;
   const long fine = low << 2;
   const long coarse = (turns << 2 | low >> 62) + (fine < 0);
-  return fma((double)fine, 0x1p-64, (double)coarse) * (PI * 0x1p-65);
+  return fma((double)fine, 0x1p-64, (double)coarse) * copysign(PI * 0x1p-65, x) + (x - x);
 }
 #endif
 
@@ -46,10 +54,7 @@ HELPER real reduce_angle(real x, uint* quadrant) {
   const real n = rounded - ROUNDER;
   real rest = fma(n, PICK(0x1.ee59dap-50f, 0x1.f1976b7ed8fbcp-110), fma(n, -PI_REST / 2, fma(n, -PI / 2, x)));
   *quadrant = bits_of(rounded);
-  if (__builtin_expect(fabs(x) > PICK(0x1p16f, 0x1p40), 0)) {
-    rest = negate_if(x < 0, reduce_large(fabs(x), quadrant)) + (x - x);
-    *quadrant = x < 0 ? -*quadrant : *quadrant;
-  }
+  if (__builtin_expect(fabs(x) > PICK(0x1p16f, 0x1p40), 0)) rest = reduce_large(x, quadrant);
   return rest;
 }
 
