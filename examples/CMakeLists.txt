@@ -19,3 +19,7 @@ foreach(plugin IN ITEMS tenon_plugin_cpu tenon_plugin_cuda tenon_plugin_opencl)
     add_dependencies(examples ${plugin})
   endif()
 endforeach()
+
+if(NOT WIN32)
+  add_subdirectory(mpi)
+endif()

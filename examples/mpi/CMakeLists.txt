@@ -1,0 +1,16 @@
+# Builds with Tenon, or by itself against an installed one.
+if(NOT TARGET Tenon::tenon)
+  cmake_minimum_required(VERSION 3.25)
+  project(HaloExchange LANGUAGES CXX)
+  find_package(Tenon REQUIRED)
+endif()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+if(NOT MPI_FOUND)
+  message(STATUS "The MPI example is left out: MPI was not found")
+  return()
+endif()
+add_executable(halo_exchange halo_exchange.cpp)
+target_link_libraries(halo_exchange PRIVATE Tenon::tenon MPI::MPI_CXX)
+set_target_properties(halo_exchange PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
