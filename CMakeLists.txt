@@ -18,8 +18,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
-# The presets compile a target's sources as one, since parsing headers would otherwise be most of a build and of
-# clang-tidy. This gives a large target one unit for each folder.
+# A target's sources compile as one, since parsing headers would otherwise be most of a build and of clang-tidy.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
+# Gives a large target one unit for each folder.
 function(tenon_unity_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
@@ -64,6 +69,9 @@ if(NOT WIN32)
 endif()
 add_subdirectory(plugins/cuda)
 add_subdirectory(plugins/opencl)
+if(NOT WIN32)
+  add_subdirectory(packaging)
+endif()
 if(TENON_BUILD_TESTS)
   add_subdirectory(examples)
   add_subdirectory(tests)

@@ -14,7 +14,7 @@ add_library(tenon_cuda INTERFACE)
 add_library(Tenon::cuda ALIAS tenon_cuda)
 target_include_directories(tenon_cuda INTERFACE include)
 target_link_libraries(tenon_cuda INTERFACE Tenon::sdk)
-install(DIRECTORY include/ TYPE INCLUDE COMPONENT plugin-cuda)
+install(DIRECTORY include/ TYPE INCLUDE COMPONENT sdk)
 
 # NVRTC has no standard library, so it gets the headers that CUDA C++ has on the cpu backend.
 file(GLOB standard_headers CONFIGURE_DEPENDS ../compiler/cuda/include/standard/*)
