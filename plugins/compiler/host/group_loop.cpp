@@ -18,7 +18,6 @@ using namespace llvm;
 
 namespace {
 
-constexpr std::uint64_t margin_bytes = largest_window_bytes;
 constexpr std::uint32_t no_state = finished_state - 1;
 
 class GroupLoop {
@@ -270,7 +269,7 @@ Function& export_group_loop(const TileCode& code, const Launches& launches) {
   Constant* description = ConstantStruct::getAnon(
       {make.getInt32(sizeof(tenon_host_kernel)), make.getInt32(code.cost), &run,
        ConstantDataArray::get(module.getContext(), tile), make.getInt32(launches.axes[0]),
-       make.getInt64((4 * margin_bytes) + code.local_variables.size() + (code.state_offset ? 0 : frame)),
+       make.getInt64((4ULL * margin_bytes) + code.local_variables.size() + (code.state_offset ? 0 : frame)),
        make.getInt64(code.state_offset ? frame : 0), make.getInt64(code.local_variables.size()),
        make.getInt64(frame / code.tile.items())});
   module.insertGlobalVariable(new GlobalVariable(description->getType(), true, GlobalValue::ExternalLinkage,

@@ -47,6 +47,8 @@ unsigned vector_bits(const llvm::TargetTransformInfo& target);
 void choose_axes(llvm::Function& item, Launches& launches, const llvm::TargetTransformInfo& target);
 Tile choose_tile(llvm::Function& item, const Launches& launches, const llvm::TargetTransformInfo& target);
 
+void mark_prefetches(llvm::Function& item, const Launches& launches);
+
 /// A module of the variables alone, or null.
 std::unique_ptr<llvm::Module> extract_program_variables(llvm::Module& program);
 void import_program_variables(llvm::Function& item);

@@ -4,6 +4,7 @@
 //   %m = phi <8 x i1>;  select %m, ...   =>   %w = phi <8 x i32>;  select (%w < 0), ...
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "common/passes.hpp"
@@ -53,6 +54,11 @@ class MaskWidener {
   }
 
   Value* make_wide(Instruction& mask) const {
+    if (Value* scalar = getSplatValue(&mask)) {
+      IRBuilder<> builder(&mask);
+      return builder.CreateVectorSplat(cast<VectorType>(wide_)->getElementCount(),
+                                       builder.CreateSExt(scalar, wide_->getScalarType()));
+    }
     if (!is_logic(mask)) return IRBuilder<>(mask.getNextNode()).CreateSExt(&mask, wide_);
     IRBuilder<> builder(&mask);
     if (isa<PHINode>(mask)) return builder.CreatePHI(wide_, mask.getNumOperands());

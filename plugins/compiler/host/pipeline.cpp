@@ -96,6 +96,7 @@ Tile prepare_tile(Function& item, Launches& launches, TargetMachine& machine, st
     prepare_for_vectorizer(item, machine);
   }
   const std::string obstacle = vectorizer_obstacle(item, seeds);
+  if (is_tuned) mark_prefetches(item, launches);
   if (obstacle.empty()) return choose_tile(item, launches, costs);
   if (launches.lockstep) {
     throw sdk::Error(TENON_UNSUPPORTED,

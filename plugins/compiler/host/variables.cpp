@@ -18,8 +18,6 @@ using namespace llvm;
 
 namespace {
 
-constexpr std::uint64_t cache_line = 64;
-
 /// The loads and stores of a variable, if nothing else uses its address.
 bool find_accesses(Value& pointer, SmallVectorImpl<Instruction*>& accesses) {
   return all_of(pointer.uses(), [&](const Use& use) {
@@ -73,7 +71,7 @@ Layout place_local_variables(Function& item) {
     } else if (!variable.use_empty()) {
       const std::uint64_t bytes = item.getDataLayout().getTypeAllocSize(variable.getValueType());
       const std::uint64_t alignment =
-          std::max(variable.getAlign().valueOrOne().value(), std::min(PowerOf2Ceil(bytes), cache_line));
+          std::max(variable.getAlign().valueOrOne().value(), std::min<std::uint64_t>(PowerOf2Ceil(bytes), cache_line));
       IRBuilder<> builder(&item.getEntryBlock(), item.getEntryBlock().begin());
       variable.replaceAllUsesWith(builder.CreateInBoundsPtrAdd(item.getArg(local_variables_parameter),
                                                                builder.getInt64(layout.take(bytes, alignment))));
@@ -97,8 +95,8 @@ Layout place_private_variables(Function& item, const Tile& tile) {
         builder.CreateAdd(builder.CreateMul(wide(row_parameter), builder.getInt64(tile.width())), wide(lane_parameter));
     const std::uint64_t alignment = variable->getAlign().value();
     const std::uint64_t bytes = alignTo(variable->getAllocationSize(item.getDataLayout())->getFixedValue(), alignment);
-    const std::uint64_t offset =
-        frame.take(bytes * tile.items(), tile.items() == 1 ? alignment : std::max(alignment, cache_line));
+    const std::uint64_t offset = frame.take(
+        bytes * tile.items(), tile.items() == 1 ? alignment : std::max<std::uint64_t>(alignment, cache_line));
     Value* start = builder.CreateInBoundsPtrAdd(item.getArg(frame_parameter), builder.getInt64(offset));
 
     SmallVector<Instruction*> accesses;

@@ -38,6 +38,7 @@ Function& declare(Function& kernel, const Launches& launches) {
   // Other work-items reach the same memory, and later passes add accesses of their own.
   for (const auto kind : {Attribute::Memory, Attribute::NoSync}) item.removeFnAttr(kind);
   item.addFnAttr("prefer-vector-width", "512");
+  for (Argument& parameter : item.args()) parameter.addAttr(Attribute::NoUndef);
   item.addDereferenceableParamAttr(arguments_parameter, std::max(launches.kernel.argument_bytes, 1U));
   item.addDereferenceableParamAttr(grid_parameter, sizeof(tenon_grid));
   item.addParamAttr(arguments_parameter, Attribute::getWithAlignment(context, Align(TENON_LOCAL_ALIGNMENT)));

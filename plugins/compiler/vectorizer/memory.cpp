@@ -38,7 +38,8 @@ Access::Access(Values& values, const AccessGroup& group, Mask mask, const Vector
       bytes_(element_bytes(leader_)),
       alignment_(commonAlignment(getLoadStoreAlignment(&leader_), bytes_)),
       address_(values.shapes.of(pointer_)),
-      is_load_(isa<LoadInst>(leader_)) {
+      is_load_(isa<LoadInst>(leader_)),
+      is_hot_(options.is_tuned && values.shapes.loops().getLoopFor(leader_.getParent()) != nullptr) {
   SmallVector<const Value*> objects;
   if (options.small_objects) getUnderlyingObjects(pointer_, objects, nullptr, 0);
   if (objects.size() == 1 && values.shapes.of(objects[0]).is_scalar()) {
@@ -46,6 +47,9 @@ Access::Access(Values& values, const AccessGroup& group, Mask mask, const Vector
   }
   checks_wrap_ = address_.may_wrap && (!options.small_objects || (!mask_.empty() && object_ == nullptr));
   for (const auto& member : group.members) shape_.by_row |= values.shapes.of(member.access).by_row;
+  for (const unsigned part : seq(values.tile.parts())) {
+    if (values.owner(shape_, part) == part) parts_.push_back(part);
+  }
 }
 
 void Access::emit(bool guards_hold) {
@@ -53,6 +57,7 @@ void Access::emit(bool guards_hold) {
     is_load_ ? load_uniform() : store_uniform();
     return;
   }
+  if (leader_.hasMetadata(prefetch_mark) && !windows_.empty()) prefetch();
   Loaded loaded = emit_best(guards_hold);
   for (std::size_t member = 0; is_load_ && member < group_.members.size(); ++member) {
     const Instruction* load = group_.members[member].access;
@@ -61,11 +66,6 @@ void Access::emit(bool guards_hold) {
                        builder_.CreateBitCast(loaded_by(loaded, member, part), values_.vector_type(load->getType()))};
     }));
   }
-}
-
-SmallVector<unsigned> Access::owners() const {
-  return to_vector(
-      make_filter_range(seq(values_.tile.parts()), [&](unsigned part) { return values_.owner(shape_, part) == part; }));
 }
 
 Access::Loaded Access::nothing_yet() const {
@@ -142,9 +142,18 @@ void Access::store_uniform() {
   }
 }
 
+void Access::prefetch() {
+  const std::int64_t ahead =
+      mdconst::extract<ConstantInt>(leader_.getMetadata(prefetch_mark)->getOperand(0))->getSExtValue();
+  const std::uint64_t parts_in_line = std::max<std::uint64_t>(cache_line / (windows_[0].sources.size() * bytes_), 1);
+  for (const unsigned part : parts_) {
+    if (part % values_.tile.columns % parts_in_line == 0) values_.prefetch(values_.advance(lane_zero(part), ahead), 2);
+  }
+}
+
 SmallVector<Value*> Access::guards() {
   SmallVector<Value*> found;
-  for (const unsigned part : owners()) {
+  for (const unsigned part : parts_) {
     if (address_.guarded) found.push_back(values_.piece(pointer_, part).guard);
     if (checks_wrap_) found.push_back(values_.piece(pointer_, part).wrap_guard);
   }
@@ -154,9 +163,19 @@ SmallVector<Value*> Access::guards() {
 Access::Loaded Access::emit_best(bool guards_hold) {
   if (windows_.empty()) return emit_scattered();
   if (guards_hold || guards().empty()) return emit_unguarded();
-  return values_.choose(
-      builder_.CreateAnd(guards()), [&] { return emit_unguarded(); },
-      [&] { return has_native_form() ? emit_native() : emit_item_loop(); });
+  if (!is_hot_ || parts_.size() == 1) {
+    return values_.choose(
+        builder_.CreateAnd(guards()), [&] { return emit_unguarded(); },
+        [&] { return is_hot_ || has_native_form() ? emit_scattered() : emit_item_loop(); });
+  }
+  // A guard that fails in one part seldom fails in the next.
+  Loaded loaded = nothing_yet();
+  for (const unsigned part : parts_) {
+    Access alone = *this;
+    alone.parts_ = {part};
+    for (auto [ours, theirs] : zip(loaded, alone.emit_best(false))) ours = theirs != nullptr ? theirs : ours;
+  }
+  return loaded;
 }
 
 Access::Loaded Access::emit_unguarded() {

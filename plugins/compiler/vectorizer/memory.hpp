@@ -38,7 +38,7 @@ class Access {
   };
 
   // memory.cpp
-  [[nodiscard]] llvm::SmallVector<unsigned> owners() const;
+
   [[nodiscard]] Loaded nothing_yet() const;
   llvm::Value*& loaded_by(Loaded& loaded, std::size_t member, unsigned part) const;
   llvm::Value* stored_by(std::size_t member, unsigned part);
@@ -51,9 +51,11 @@ class Access {
   void store_uniform();
   Loaded emit_best(bool guards_hold);
   Loaded emit_unguarded();
+  void prefetch();
 
   // windows.cpp
   Loaded emit_windows(Gaps gaps);
+  llvm::Value* lanes_nearby(unsigned part);
   llvm::Value* window_mask(const Window& window, llvm::Value* active, unsigned length);
   void load_window(const Window& window, llvm::Value* start, Gaps gaps, unsigned part, Loaded& loaded);
   void store_window(const Window& window, llvm::Value* start, Gaps gaps, unsigned part);
@@ -76,6 +78,8 @@ class Access {
   const AccessGroup& group_;
   llvm::SmallVector<Window> windows_;
   Mask mask_;
+  llvm::SmallVector<unsigned> parts_;  ///< Those that own a share of the access.
+
   llvm::Instruction& leader_;
   llvm::Value* pointer_;
   llvm::Type* type_;
@@ -84,6 +88,7 @@ class Access {
   Shape address_;
   Shape shape_{.kind = Shape::varying};
   bool is_load_;
+  bool is_hot_;
   bool checks_wrap_ = false;
   llvm::Value* object_ = nullptr;  ///< The start of the small object that holds every address, if it is known.
 };

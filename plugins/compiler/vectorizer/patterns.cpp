@@ -49,6 +49,7 @@ KnownBits bits_in_first_lane(const Value* value, const Shapes& shapes, const Dat
       return KnownBits::shl(operand(0), operand(1));
     case Instruction::LShr:
       return KnownBits::lshr(operand(0), operand(1));
+    case Instruction::Freeze:
     case Instruction::Trunc:
     case Instruction::ZExt:
     case Instruction::SExt:

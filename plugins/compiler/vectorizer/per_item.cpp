@@ -74,11 +74,7 @@ void emit_per_item(Values& values, Instruction& instruction, const Mask& mask) {
   const bool is_local = instruction.isAtomic() && is_local_memory(instruction.getOperand(0));
   if (instruction.isAtomic() && !is_local && values.shapes.of(instruction.getOperand(0)).kind == Shape::varying) {
     // A locked instruction waits for its own line alone, so all lines are asked for first.
-    loop.run([&](Value* item) {
-      Value* address = operands.front()->load(item);
-      builder.CreateIntrinsic(Intrinsic::prefetch, address->getType(),
-                              {address, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
-    });
+    loop.run([&](Value* item) { values.prefetch(operands.front()->load(item), 3); });
   }
   const auto run = [&](Value* private_copy) {
     loop.run([&](Value* item) {

@@ -85,7 +85,7 @@ Value* Access::at(Value* base, Value* offsets) {
 Access::Loaded Access::emit_native() {
   auto* type = values_.vector_type(type_);
   Loaded loaded = nothing_yet();
-  for (const unsigned part : owners()) {
+  for (const unsigned part : parts_) {
     const auto [base, offsets] = addresses(part);
     for (const auto& [index, member] : enumerate(group_.members)) {
       Value* where = values_.advance(at(base, offsets), member.offset * bytes_);
@@ -101,18 +101,17 @@ Access::Loaded Access::emit_native() {
 }
 
 Access::Loaded Access::emit_item_loop() {
-  const SmallVector<unsigned> parts = owners();
-  ItemLoop loop(values_, to_vector<4>(map_range(parts, [&](unsigned part) { return values_.or_all(lanes(part)); })));
+  ItemLoop loop(values_, to_vector<4>(map_range(parts_, [&](unsigned part) { return values_.or_all(lanes(part)); })));
   Value* base = nullptr;
   const auto offsets = loop.spill([&](unsigned place) {
-    const Addresses found = addresses(parts[place]);
+    const Addresses found = addresses(parts_[place]);
     base = found.base;
     return found.offsets;
   });
   SmallVector<ItemLoop::Column> data;
   for (std::size_t member = 0; member < group_.members.size(); ++member) {
     data.push_back(is_load_ ? loop.column(type_)
-                            : loop.spill([&](unsigned place) { return stored_by(member, parts[place]); }));
+                            : loop.spill([&](unsigned place) { return stored_by(member, parts_[place]); }));
   }
   loop.run([&](Value* item) {
     Value* address = at(base, offsets.load(item));
@@ -128,7 +127,7 @@ Access::Loaded Access::emit_item_loop() {
 
   Loaded loaded = nothing_yet();
   for (std::size_t member = 0; is_load_ && member < data.size(); ++member) {
-    for (const auto& [place, part] : enumerate(parts)) {
+    for (const auto& [place, part] : enumerate(parts_)) {
       loaded_by(loaded, member, part) = builder_.CreateFreeze(data[member].load_part(place));
     }
   }
@@ -187,7 +186,7 @@ Access::Loaded Access::emit_scattered() {
   if (is_masked_store) return emit_item_loop();
 
   Loaded loaded = nothing_yet();
-  for (const unsigned part : owners()) {
+  for (const unsigned part : parts_) {
     const SmallVector<Value*> each = lane_addresses(part);
     for (const Run& run : all) {
       const auto starts =

@@ -34,6 +34,7 @@ class StrideRule {
         return shift_left();
       case Instruction::GetElementPtr:
         return address();
+      case Instruction::Freeze:
       case Instruction::Trunc:
       case Instruction::PtrToInt:
       case Instruction::AddrSpaceCast:
@@ -193,7 +194,7 @@ bool is_linear(const Instruction& instruction) {
   const unsigned opcode = instruction.getOpcode();
   if (opcode == Instruction::Mul || opcode == Instruction::Shl) return isa<ConstantInt>(instruction.getOperand(1));
   return opcode == Instruction::Add || opcode == Instruction::Sub ||
-         isa<GetElementPtrInst, AddrSpaceCastInst, TruncInst, SExtInst, ZExtInst>(instruction);
+         isa<FreezeInst, GetElementPtrInst, AddrSpaceCastInst, TruncInst, SExtInst, ZExtInst>(instruction);
 }
 
 /// Linear arithmetic treats each lane's offset as it would a stride.

@@ -22,14 +22,19 @@ void retry_locks_after_release(llvm::Function& function);
 /// What keeps a prepared function from being vectorized, or nothing.
 std::string vectorizer_obstacle(llvm::Function& function, const Seeds& seeds);
 
-/// Vector code may read and rewrite this much before and after any local array.
+inline constexpr int cache_line = 64;
 inline constexpr unsigned largest_window_bytes = 512;
+/// Vector code may read and rewrite this much before and after any local array.
+inline constexpr unsigned margin_bytes = 4 * largest_window_bytes;
 
 /// Marks an access to a private array in which the work-items' copies of each element lie side by side.
 inline constexpr llvm::StringLiteral interleaved_mark = "tenon.interleaved";
 
 /// Marks an atomic that a later pass will make cheap, and that is to stay as it is.
 inline constexpr llvm::StringLiteral tally_mark = "tenon.tally";
+
+/// On an access, the distance to memory that is worth asking for.
+inline constexpr llvm::StringLiteral prefetch_mark = "tenon.prefetch";
 
 struct VectorizerOptions {
   const llvm::TargetTransformInfo& target;

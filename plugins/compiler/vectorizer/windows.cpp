@@ -15,13 +15,24 @@ using namespace llvm;
 
 Access::Loaded Access::emit_windows(Gaps gaps) {
   Loaded loaded = nothing_yet();
-  for (const unsigned part : owners()) {
+  for (const unsigned part : parts_) {
     const Window& window = windows_[part % values_.tile.columns];
     Value* start = values_.advance(lane_zero(part), window.start * bytes_);
-    if (gaps == Gaps::rewritten) start = or_spare(start, lanes(part));
+    if (gaps == Gaps::rewritten) start = or_spare(start, lanes_nearby(part));
     is_load_ ? load_window(window, start, gaps, part, loaded) : store_window(window, start, gaps, part);
   }
   return loaded;
+}
+
+/// Lanes of which any active one proves that a part's window may be touched. Null if the tile's running proves it.
+Value* Access::lanes_nearby(unsigned part) {
+  const bool is_in_margin = is_local_memory(pointer_) && !address_.guarded && !checks_wrap_ &&
+                            all_of(seq(values_.tile.width()), [&](unsigned lane) {
+                              return std::abs(address_.distance(0, lane)) <= largest_window_bytes;
+                            });
+  if (!is_in_margin) return lanes(part);
+  const Shape row{.by_row = true};
+  return address_.by_row ? values_.lanes_needing(row, values_.owner(row, part), mask_) : nullptr;
 }
 
 Value* Access::window_mask(const Window& window, Value* active, unsigned length) {
