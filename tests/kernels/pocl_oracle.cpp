@@ -18,7 +18,7 @@ namespace {
 
 /// Kernels in one program and one process. Much of PoCL's time goes into linking a program with its built-ins.
 constexpr std::size_t batch_size = 25;
-constexpr unsigned patience_seconds = 20;
+constexpr unsigned patience_seconds = 30;
 
 cl_device_id pocl_device() {
   std::array<cl_platform_id, 16> platforms{};

@@ -121,14 +121,16 @@ void forbid_unrolling(Instruction& latch) {
   latch.setMetadata(LLVMContext::MD_loop, loop);
 }
 
-void absorb(CallInst& call) {
-  Function* callee = call.getCalledFunction();
-  Function* caller = call.getFunction();
+void absorb(ArrayRef<CallInst*> calls) {
+  Function* callee = calls.front()->getCalledFunction();
+  Function* caller = calls.front()->getFunction();
   // The caller takes the callee's place in the debug information, so that lines keep their scope.
   DISubprogram* scope = callee->getSubprogram();
   callee->setSubprogram(nullptr);
-  InlineFunctionInfo info;
-  InlineFunction(call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+  for (CallInst* call : calls) {
+    InlineFunctionInfo info;
+    InlineFunction(*call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+  }
   caller->setSubprogram(scope);
   callee->eraseFromParent();
 }

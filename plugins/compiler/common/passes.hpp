@@ -25,8 +25,8 @@ std::unique_ptr<llvm::TargetMachine> make_machine(const std::string& triple, llv
 /// An object file, or PTX.
 std::string emit_code(llvm::Module& module, llvm::TargetMachine& machine);
 
-/// Inlines a call that can always be inlined, and erases the callee.
-void absorb(llvm::CallInst& call);
+/// Inlines all calls of a function that can always be inlined, which are in one caller, and erases it.
+void absorb(llvm::ArrayRef<llvm::CallInst*> calls);
 
 /// `latch` closes a loop.
 void forbid_unrolling(llvm::Instruction& latch);

@@ -2,15 +2,18 @@
 // in turn until all have finished. Coming after the vectorizer, this keeps the shapes of values across barriers, and
 // asks nothing of the control flow around them.
 //
-//   %v = ...                 switch (starting ? start : frame.state)
-//   barrier()          =>    start:  frame.v = ...;  frame.state = 0;  return
-//   use(%v)                  0:      use(frame.v);   frame.state = finished;  return
+//   %v = ...                 switch (state)
+//   barrier()          =>    start:  frame.v = ...;  next_state = 0;  return
+//   use(%v)                  0:      use(frame.v);   next_state = finished;  return
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
 
 #include "common/passes.hpp"
 #include "common/places.hpp"
 #include "host/lowering.hpp"
+#include "vectorizer/shapes.hpp"
 
 namespace tenon::compiler::host {
 using namespace llvm;
@@ -19,6 +22,8 @@ namespace {
 
 /// Computing more instructions than this again costs more than a load.
 constexpr int longest_recomputation = 12;
+/// How much longer the code may become when each state has a copy of all that it reaches.
+constexpr unsigned most_growth = 3;
 
 bool is_cheap_to_recompute(const Value* value, int& budget) {
   const auto* instruction = dyn_cast<Instruction>(value);
@@ -65,9 +70,12 @@ class Splitter {
       access->setMetadata(LLVMContext::MD_noalias,
                           MDNode::concatenate(access->getMetadata(LLVMContext::MD_noalias), scope_));
     }
-    code_.state_offset = code_.frame.take(sizeof finished_state, sizeof finished_state);
+    code_.states = resumes_.size();
     carry_values();
     connect();
+    if (!code_.moves_together || size_of_states() > most_growth * function_.getInstructionCount()) {
+      code_.state_offset = code_.frame.take(sizeof finished_state, sizeof finished_state);
+    }
   }
 
  private:
@@ -83,6 +91,14 @@ class Splitter {
       if (block != &definition && reached.insert(block).second) append_range(pending, successors(block));
     }
     return reached;
+  }
+
+  [[nodiscard]] std::size_t size_of_states() const {
+    std::size_t size = 0;
+    for (BasicBlock* resume : resumes_) {
+      for (const BasicBlock* block : depth_first(resume)) size += block->size();
+    }
+    return size;
   }
 
   void carry_values() {
@@ -130,7 +146,7 @@ class Splitter {
 
   void leave_with(Instruction* terminator, std::uint32_t state) {
     IRBuilder<> builder(terminator);
-    builder.CreateStore(builder.getInt32(state), slot(builder, *code_.state_offset));
+    builder.CreateStore(builder.getInt32(state), function_.getArg(next_state_parameter));
     builder.CreateRetVoid();
     terminator->eraseFromParent();
   }
@@ -142,14 +158,10 @@ class Splitter {
     IRBuilder<> builder(BasicBlock::Create(context, "", &function_, start));
     for (AllocaInst* buffer : collect<AllocaInst>(function_))
       buffer->moveBefore(*builder.GetInsertBlock(), builder.GetInsertPoint());
-    BasicBlock* resuming = BasicBlock::Create(context, "", &function_);
-    builder.CreateCondBr(function_.getArg(starting_parameter), start, resuming);
-
     BasicBlock* finished = BasicBlock::Create(context, "", &function_);
-    ReturnInst::Create(context, finished);
-    builder.SetInsertPoint(resuming);
-    SwitchInst* dispatch =
-        builder.CreateSwitch(builder.CreateLoad(builder.getInt32Ty(), slot(builder, *code_.state_offset)), finished);
+    leave_with(ReturnInst::Create(context, finished), finished_state);
+    SwitchInst* dispatch = builder.CreateSwitch(function_.getArg(state_parameter), finished);
+    dispatch->addCase(builder.getInt32(start_state), start);
     for (const auto& [state, resume] : enumerate(resumes_)) {
       leave_with(resume->getSinglePredecessor()->getTerminator(), state);
       dispatch->addCase(builder.getInt32(state), resume);
@@ -163,6 +175,28 @@ class Splitter {
 };
 
 }  // namespace
+
+bool reaches_barriers_together(Function& item) {
+  // As rows, the ids mark all that depends on the work-item.
+  Seeds seeds{.along_y = {item.getArg(lane_parameter), item.getArg(row_parameter)}};
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    append_range(seeds.along_y,
+                 std::array{item.getArg(local_id_parameter + axis), item.getArg(global_id_parameter + axis)});
+  }
+  const Shapes shapes(item, seeds, {.lanes = 2, .rows = 2});
+  const PostDominatorTree post_dominators(item);
+  for (BranchInst* branch : collect<BranchInst>(item)) {
+    if (branch->isUnconditional() || shapes.of(branch->getCondition()).is_scalar()) continue;
+    df_iterator_default_set<BasicBlock*> seen;
+    seen.insert(post_dominators.getNode(branch->getParent())->getIDom()->getBlock());
+    for (BasicBlock* side : branch->successors()) {
+      for (const BasicBlock* block : depth_first_ext(side, seen)) {
+        if (any_of(*block, [](const Instruction& call) { return is_call_to(call, barrier_name); })) return false;
+      }
+    }
+  }
+  return true;
+}
 
 void split_at_barriers(TileCode& code, const Launches& launches) {
   std::vector<CallInst*> barriers = collect<CallInst>(*code.function);

@@ -3,6 +3,9 @@
 //   for each group from first to end
 //     do  for each tile of the group: tile(...)  while some tile waits at a barrier
 //
+// Where all tiles are known to stop at the same barrier, each barrier leads to a loop over tiles of its own, which
+// holds only the code up to the next one.
+//
 // Scratch memory holds the local variables, then the frames, then the local-memory arguments, with a margin before and
 // after each.
 #include <llvm/IR/Module.h>
@@ -18,7 +21,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr std::uint32_t no_state = finished_state - 1;
+constexpr std::uint32_t no_state = start_state;
 
 class GroupLoop {
  public:
@@ -30,6 +33,8 @@ class GroupLoop {
     set(arguments_parameter, run_.getArg(1));
     set(status_parameter, run_.getArg(5));
     for (const auto parameter : {lane_parameter, row_parameter}) set(parameter, number(0));
+    next_state_ = variable(builder_.getInt32(finished_state));
+    set(next_state_parameter, next_state_);
     lay_out_scratch();
 
     Value* rest = run_.getArg(3);
@@ -43,7 +48,7 @@ class GroupLoop {
       step_group();
     });
     builder_.CreateRetVoid();
-    absorb(*call_);
+    absorb(calls_);
   }
 
  private:
@@ -74,8 +79,9 @@ class GroupLoop {
     builder_.SetInsertPoint(top);
     Value* again = body();
     BasicBlock* after = BasicBlock::Create(run_.getContext(), "", &run_);
-    // The tile is already as wide as it should be.
-    forbid_unrolling(*builder_.CreateCondBr(again, top, after));
+    BranchInst* latch = builder_.CreateCondBr(again, top, after);
+    // A tile is already as wide as it should be, but between barriers most of its tests are of the local id alone.
+    if (code_.states == 0 || code_.state_offset) forbid_unrolling(*latch);
     builder_.SetInsertPoint(after);
   }
 
@@ -96,7 +102,7 @@ class GroupLoop {
     frames_ = builder_.CreateInBoundsPtrAdd(variables, number(code_.local_variables.size() + margin_bytes));
     Value* own_bytes = number(code_.frame.size());
     Value* tiles = number(1);
-    if (code_.state_offset) {
+    if (code_.states != 0) {
       for (const auto [extent, step] : zip(whole_extent(), launches_.size_of(code_.tile))) {
         tiles = builder_.CreateMul(tiles, divide_up(extent, number(step)));
       }
@@ -141,28 +147,68 @@ class GroupLoop {
       set(extent_parameter + axis, extent_[axis]);
     }
 
+    code_.state_offset ? run_rounds() : run_states();
+  }
+
+  void run_rounds() {
     AllocaInst* starting = variable(builder_.getTrue());
     repeat([&] {
-      set(starting_parameter, read(starting));
+      Value* is_first_round = read(starting);
       builder_.CreateStore(builder_.getFalse(), starting);
-      frame_ = variable(frames_);
-      waiting_ = variable(builder_.getFalse());
+      AllocaInst* waiting = variable(builder_.getFalse());
       first_state_ = variable(builder_.getInt32(no_state));
-      run_tiles(2);
-      return read(waiting_);
+      run_tiles([&](Value* frame) {
+        Value* slot = builder_.CreateInBoundsPtrAdd(frame, number(*code_.state_offset));
+        run_tile(builder_.CreateSelect(is_first_round, builder_.getInt32(start_state),
+                                       builder_.CreateLoad(builder_.getInt32Ty(), slot)));
+        Value* state = read(next_state_);
+        builder_.CreateStore(state, slot);
+        if (code_.is_checked) check_barrier(state);
+        builder_.CreateStore(
+            builder_.CreateOr(read(waiting), builder_.CreateICmpNE(state, builder_.getInt32(finished_state))), waiting);
+      });
+      return read(waiting);
     });
   }
 
-  void run_tiles(int level) {
+  void run_states() {
+    BasicBlock* finished = BasicBlock::Create(run_.getContext(), "", &run_);
+    SmallVector<BasicBlock*> starts(code_.states);
+    for (BasicBlock*& start : starts) start = BasicBlock::Create(run_.getContext(), "", &run_);
+    const auto run_from = [&](std::uint32_t state) {
+      run_tiles([&](Value* /*frame*/) { run_tile(builder_.getInt32(state)); });
+      SwitchInst* dispatch = builder_.CreateSwitch(read(next_state_), finished);
+      for (const auto& [next, start] : enumerate(starts)) dispatch->addCase(builder_.getInt32(next), start);
+    };
+    run_from(start_state);
+    for (const auto& [state, start] : enumerate(starts)) {
+      builder_.SetInsertPoint(start);
+      run_from(state);
+    }
+    builder_.SetInsertPoint(finished);
+  }
+
+  void run_tiles(function_ref<void(Value* frame)> body) {
+    AllocaInst* next_frame = variable(frames_);
+    loop_over_tiles(2, [&] {
+      Value* frame = read(next_frame);
+      set(frame_parameter, frame);
+      body(frame);
+      if (code_.states != 0)
+        builder_.CreateStore(builder_.CreateInBoundsPtrAdd(frame, number(code_.frame.size())), next_frame);
+    });
+  }
+
+  void loop_over_tiles(int level, function_ref<void()> body) {
     if (level < 0) {
-      run_tile();
+      body();
       return;
     }
     const unsigned axis = launches_.axes[level];
     count(number(0), extent_[axis], launches_.size_of(code_.tile)[axis], [&](Value* id) {
       set(local_id_parameter + axis, id);
       set(global_id_parameter + axis, launches_.linear ? origin_[axis] : builder_.CreateAdd(origin_[axis], id));
-      run_tiles(level - 1);
+      loop_over_tiles(level - 1, body);
     });
   }
 
@@ -207,22 +253,14 @@ class GroupLoop {
     });
   }
 
-  void run_tile() {
-    Value* frame = read(frame_);
-    set(frame_parameter, frame);
-    call_ = builder_.CreateCall(code_.function, arguments_);
+  void run_tile(Value* state) {
+    set(state_parameter, state);
+    calls_.push_back(builder_.CreateCall(code_.function, arguments_));
     if (code_.is_checked || !code_.function->getArg(status_parameter)->use_empty()) {
       Value* failed =
           load_status_field(builder_, run_.getArg(5), builder_.getInt32Ty(), offsetof(tenon_host_status, failed));
       return_if(builder_.CreateIsNotNull(failed), [] {});
     }
-    if (!code_.state_offset) return;
-    Value* state =
-        builder_.CreateLoad(builder_.getInt32Ty(), builder_.CreateInBoundsPtrAdd(frame, number(*code_.state_offset)));
-    if (code_.is_checked) check_barrier(state);
-    builder_.CreateStore(
-        builder_.CreateOr(read(waiting_), builder_.CreateICmpNE(state, builder_.getInt32(finished_state))), waiting_);
-    builder_.CreateStore(builder_.CreateInBoundsPtrAdd(frame, number(code_.frame.size())), frame_);
   }
 
   const TileCode& code_;
@@ -233,10 +271,10 @@ class GroupLoop {
   std::array<Value*, 3> groups_{}, extent_{}, origin_{};
   std::array<AllocaInst*, 3> group_{};
   Value* frames_ = nullptr;
-  AllocaInst* frame_ = nullptr;
-  AllocaInst* waiting_ = nullptr;
+
   AllocaInst* first_state_ = nullptr;
-  CallInst* call_ = nullptr;
+  AllocaInst* next_state_ = nullptr;
+  SmallVector<CallInst*> calls_;
 };
 
 Function& declare_run(const Function& tile, Module& module, const std::string& name) {
@@ -269,8 +307,8 @@ Function& export_group_loop(const TileCode& code, const Launches& launches) {
   Constant* description = ConstantStruct::getAnon(
       {make.getInt32(sizeof(tenon_host_kernel)), make.getInt32(code.cost), &run,
        ConstantDataArray::get(module.getContext(), tile), make.getInt32(launches.axes[0]),
-       make.getInt64((4ULL * margin_bytes) + code.local_variables.size() + (code.state_offset ? 0 : frame)),
-       make.getInt64(code.state_offset ? frame : 0), make.getInt64(code.local_variables.size()),
+       make.getInt64((4ULL * margin_bytes) + code.local_variables.size() + (code.states != 0 ? 0 : frame)),
+       make.getInt64(code.states != 0 ? frame : 0), make.getInt64(code.local_variables.size()),
        make.getInt64(frame / code.tile.items())});
   module.insertGlobalVariable(new GlobalVariable(description->getType(), true, GlobalValue::ExternalLinkage,
                                                  description, TENON_HOST_KERNEL_SYMBOL));

@@ -61,9 +61,12 @@ struct TileCode {
   Tile tile;
   Layout local_variables;
   Layout frame;
-  /// Where the frame tells at which barrier the tile waits. Without one, each tile runs to its end.
+  /// States are the barriers at which a tile can wait. With any, each tile of a group has a frame of its own.
+  std::uint32_t states = 0;
+  /// Where the frame holds the state. None where all tiles of a group are always in the same one.
   std::optional<std::uint64_t> state_offset;
-  /// In checked mode, where the barrier of each state stands in the source.
+  bool moves_together = false;  ///< No work-item's way to a barrier differs from another's.
+                                /// In checked mode, where the barrier of each state stands in the source.
   std::vector<std::string> barrier_places;
   bool is_checked = false;
   bool groups_may_wait = false;  ///< For each other, through atomic or volatile accesses.
@@ -72,7 +75,9 @@ struct TileCode {
 };
 
 inline constexpr std::uint32_t finished_state = ~0U;
+inline constexpr std::uint32_t start_state = finished_state - 1;
 
+bool reaches_barriers_together(llvm::Function& item);
 void split_at_barriers(TileCode& code, const Launches& launches);
 llvm::Function& export_group_loop(const TileCode& code, const Launches& launches);
 void widen_masks(llvm::Function& function, const Tile& tile, const llvm::TargetTransformInfo& target);

@@ -31,14 +31,14 @@ class MaskWidener {
       for (Use& use : mask->uses()) {
         const auto* user = cast<Instruction>(use.getUser());
         const bool stays = !is_logic(*mask) && user->getParent() == mask->getParent();
-        if (!stays && !(user->getType() == narrow_ && is_logic(*user))) uses.push_back(&use);
+        if ((!stays || is_shuffle(*user)) && !(user->getType() == narrow_ && is_logic(*user))) uses.push_back(&use);
       }
     }
     for (Instruction* mask : masks) widened_[mask] = make_wide(*mask);
     for (Instruction* mask : masks) {
       if (auto* phi = dyn_cast<PHINode>(mask)) connect(*phi);
     }
-    for (Use* use : uses) *use = IRBuilder<>(cast<Instruction>(use->getUser())).CreateIsNeg(wide(*use));
+    for (Use* use : uses) narrow(*use);
     for (Instruction* mask : masks) {
       if (is_logic(*mask)) replace(*mask, PoisonValue::get(narrow_));
     }
@@ -47,6 +47,20 @@ class MaskWidener {
  private:
   static bool is_logic(const Instruction& instruction) {
     return isa<PHINode, SelectInst, FreezeInst>(instruction) || instruction.isBitwiseLogicOp();
+  }
+
+  static bool is_shuffle(const Instruction& user) {
+    return isa<ShuffleVectorInst>(user) && isa<Constant>(user.getOperand(1));
+  }
+
+  void narrow(Use& use) const {
+    auto* user = cast<Instruction>(use.getUser());
+    IRBuilder<> builder(user);
+    Value* mask = wide(use);
+    use = builder.CreateIsNeg(mask);
+    if (!is_shuffle(*user) || user->getType() == narrow_) return;
+    user->replaceAllUsesWith(builder.CreateIsNeg(
+        builder.CreateShuffleVector(mask, wide(user->getOperand(1)), cast<ShuffleVectorInst>(user)->getShuffleMask())));
   }
 
   Value* wide(Value* mask) const {

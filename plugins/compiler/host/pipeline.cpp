@@ -154,6 +154,8 @@ std::string generate(Program& program, const sdk::Signature& signature, const sd
   code.frame = place_private_variables(*code.function, code.tile);
   skip_padding(*code.function, launches, code.tile);
   if (code.tile.items() > 1) {
+    code.moves_together =
+        optimizes && !is_checked && launches.knows_local() && reaches_barriers_together(*code.function);
     const TargetTransformInfo costs = machine->getTargetTransformInfo(*code.function);
     code.function = &vectorize(*code.function, seeds_of(*code.function, launches, code.tile),
                                {costs, code.tile, small_objects, launches.knows_local()});

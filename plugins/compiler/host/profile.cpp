@@ -15,6 +15,8 @@ namespace {
 constexpr double iterations = 8;
 /// The share of lanes that is busy in a loop over rows of unequal length.
 constexpr double ragged_use = 0.4;
+/// The code of a loop over work-items, for each part.
+constexpr unsigned loop_instructions = 8;
 
 class Profiler {
  public:
@@ -67,7 +69,10 @@ class Profiler {
     // Work-items that try to exchange at one address succeed one in each round.
     const bool contends = isa<AtomicCmpXchgInst>(instruction) && shapes_.of(instruction.getOperand(0)).is_scalar();
     if (contends && shapes_.is_divergent(loop)) return lanes_ * lanes_;
-    if (runs_per_item(instruction)) return 2 * lanes_;
+    if (runs_per_item(instruction)) {
+      profile.instructions += loop_instructions;
+      return 2 * lanes_;
+    }
     if (!isa<LoadInst, StoreInst>(instruction)) return 1;
     const Shape address = shapes_.of(getLoadStorePointerOperand(&instruction));
     if (address.kind == Shape::uniform) return 1;
@@ -77,8 +82,10 @@ class Profiler {
     const AccessGroup& group = groups_.of(instruction);
     const auto members = static_cast<double>(group.members.size());
     if (const auto windows = windows_of(group, shapes_); !windows.empty()) {
+      profile.instructions += address.guarded ? loop_instructions : 0;
       return std::max(1.0, static_cast<double>(windows[0].sources.size()) / lanes_ / members);
     }
+    profile.instructions += 3 * shapes_.tile().lanes / group.members.size();
     if (row_loops_.contains(loop) && !shapes_.is_divergent(loop)) return lanes_ / 2;
     return (isa<LoadInst>(instruction) ? 2.5 : 3.5) * lanes_ / std::min(members, 4.0);
   }

@@ -15,7 +15,7 @@ using namespace llvm;
 namespace {
 
 /// Vector instructions in a tile's code.
-constexpr unsigned longest_code = 4000;
+constexpr unsigned longest_code = 2500;
 /// Another axis must be this much cheaper than x.
 constexpr double worth_turning = 0.85;
 

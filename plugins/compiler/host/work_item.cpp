@@ -24,11 +24,11 @@ Function& declare(Function& kernel, const Launches& launches) {
   LLVMContext& context = kernel.getContext();
   const bool small = launches.target.has(TENON_VARIANT_SMALL);
   SmallVector<Type*> types(parameter_count, Type::getInt32Ty(context));
-  for (const auto p : {arguments_parameter, grid_parameter, status_parameter, frame_parameter})
+  for (const auto p : {arguments_parameter, grid_parameter, status_parameter, frame_parameter, next_state_parameter})
     types[p] = PointerType::get(context, 0);
   for (const auto p : {local_variables_parameter, local_arguments_parameter})
     types[p] = PointerType::get(context, local_space);
-  types[starting_parameter] = Type::getInt1Ty(context);
+
   for (unsigned axis = 0; axis < 3; ++axis) {
     types[group_id_parameter + axis] = types[global_id_parameter + axis] = Type::getIntNTy(context, small ? 32 : 64);
   }
@@ -178,7 +178,7 @@ Function& make_work_item(Function& kernel, const Launches& launches) {
   builder.SetInsertPoint(body);
   CallInst* call = builder.CreateCall(&kernel, arguments);
   builder.CreateBr(done);
-  absorb(*call);
+  absorb(call);
   for (CallInst* stand_in : collect<CallInst>(item)) {
     const bool is_status = is_call_to(*stand_in, status_name);
     if (is_status || is_call_to(*stand_in, arguments_name))

@@ -24,9 +24,10 @@ enum Parameter : unsigned {
   status_parameter,
   local_variables_parameter,
   local_arguments_parameter,
-  frame_parameter,     ///< The tile's private memory.
-  starting_parameter,  ///< False where the tile goes on from a barrier.
-  lane_parameter,      ///< The place in the tile.
+  frame_parameter,       ///< The tile's private memory.
+  state_parameter,       ///< Where the tile starts: see barriers.cpp.
+  next_state_parameter,  ///< Receives where it has stopped.
+  lane_parameter,        ///< The place in the tile.
   row_parameter,
   extent_parameter,  ///< The work-items that this group has.
   group_id_parameter = extent_parameter + 3,

@@ -182,7 +182,7 @@ void make_entry(Function& kernel, const sdk::Signature& signature, const sdk::So
   for (Argument& parameter : kernel.args()) parameter.removeAttr(Attribute::ByVal);
   CallInst* call = builder.CreateCall(&kernel, arguments);
   builder.CreateBr(done);
-  absorb(*call);
+  absorb(call);
 
   lower_grid_queries(entry,
                      [&](IRBuilder<>& at, GridQuery query, unsigned axis) { return grid.answer(at, query, axis); });

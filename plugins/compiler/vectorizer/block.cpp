@@ -22,8 +22,9 @@ bool add_arithmetic(Value* value, const BasicBlock& block, SetVector<Instruction
   if (instruction == nullptr || instruction->getParent() != &block || isa<PHINode>(instruction) ||
       found.contains(instruction))
     return true;
-  if (instruction->mayReadOrWriteMemory() || (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction)))
-    return false;
+  const bool touches_memory =
+      instruction->mayReadOrWriteMemory() && !instruction->hasMetadata(LLVMContext::MD_invariant_load);
+  if (touches_memory || (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction))) return false;
   if (!all_of(instruction->operand_values(), [&](Value* operand) { return add_arithmetic(operand, block, found); }))
     return false;
   found.insert(instruction);

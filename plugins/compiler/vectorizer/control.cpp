@@ -17,7 +17,7 @@ using namespace llvm;
 namespace {
 
 /// How many vector instructions all the unmasked copies may add.
-constexpr std::size_t copy_budget = 6000;
+constexpr std::size_t copy_budget = 3000;
 constexpr std::size_t quick_copy_budget = 200;
 
 class Vectorizer {

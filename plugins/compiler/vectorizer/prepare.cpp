@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "common/passes.hpp"
+#include "common/primitives.hpp"
 #include "vectorizer/shapes.hpp"
 #include "vectorizer/vectorizer.hpp"
 
@@ -153,6 +154,12 @@ void prepare_for_vectorizer(Function& function, TargetMachine& machine) {
   removeUnreachableBlocks(function);
   run_passes(module, "function(dce,lower-switch)", &machine);
   retry_locks_after_release(function);
+  // A block may be emitted twice, and all tiles should come to the same copy of a barrier.
+  for (CallInst* call : collect<CallInst>(function)) {
+    if (!is_call_to(*call, barrier_name)) continue;
+    call->getParent()->splitBasicBlock(call);
+    call->getParent()->splitBasicBlock(call->getNextNode());
+  }
   run_passes(module, "function(fix-irreducible,loop-simplify,lcssa)", &machine);
 }
 

@@ -235,9 +235,11 @@ Shape infer_shape(const Instruction& instruction, const Shapes& shapes) {
     inherited.may_wrap |= shape.may_wrap;
     is_irregular |= !shape.irregular.empty();
   }
-  if (is_call_to(instruction, ballot_name)) return {};
+  const bool has_rows = shapes.tile().rows > 1;
+  if (is_call_to(instruction, ballot_name)) return {.by_row = has_rows};
   if (is_call_to(instruction, shuffle_name)) {
-    return {.kind = shapes.of(instruction.getOperand(1)).is_scalar() ? Shape::uniform : Shape::varying};
+    return {.kind = shapes.of(instruction.getOperand(1)).is_scalar() ? Shape::uniform : Shape::varying,
+            .by_row = has_rows};
   }
   if (runs_per_item(instruction)) return {.kind = Shape::varying, .by_row = true};
   if (inherited.kind == Shape::uniform) return inherited;
