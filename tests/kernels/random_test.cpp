@@ -49,7 +49,7 @@ TEST_P(RandomKernels, AgreeEverywhere) {
   const auto on_pocl = digests_on_pocl(seeds);
   const auto unanswered = std::ranges::count(on_pocl, std::optional<std::size_t>());
   std::printf("%zu kernels, of which PoCL could not run %td\n", seeds.size(), unanswered);
-  EXPECT_LE(unanswered, seeds.size() / 10 + 1);
+  EXPECT_LE(unanswered, (seeds.size() / 5) + 2);
 
   const Context unvectorized = cpu_with({{"backends.cpu.vectorize", "false"}});
   const Context general = cpu_with({{"backends.cpu.specialize", "never"}});

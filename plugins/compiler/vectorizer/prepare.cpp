@@ -7,6 +7,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Analysis/ValueTracking.h>
 
 #include "common/passes.hpp"
 #include "common/primitives.hpp"
@@ -130,6 +131,30 @@ void access_as_words(Instruction& access) {
   access.eraseFromParent();
 }
 
+/// The same for the narrow fields of a struct that is aligned to a word.
+void load_fields_as_words(BasicBlock& block) {
+  constexpr std::int64_t word_bytes = 4;
+  const DataLayout& layout = block.getDataLayout();
+  DenseMap<std::pair<Value*, std::int64_t>, Value*> words;
+  for (Instruction& instruction : make_early_inc_range(block)) {
+    if (instruction.mayWriteToMemory()) words.clear();
+    auto* field = dyn_cast<LoadInst>(&instruction);
+    if (field == nullptr || !field->isSimple() || !(field->getType()->isIntegerTy(8) || field->getType()->isIntegerTy(16))) continue;
+    std::int64_t offset = 0;
+    Value* base = GetPointerBaseWithConstantOffset(field->getPointerOperand(), offset, layout);
+    const std::int64_t inside = offset & (word_bytes - 1);
+    Value*& word = words[{base, offset - inside}];
+    IRBuilder<> builder(field);
+    if (word == nullptr && inside == 0 && field->getAlign() >= word_bytes && !isa<AllocaInst, GlobalVariable>(getUnderlyingObject(base))) {
+      word = builder.CreateAlignedLoad(builder.getInt32Ty(), field->getPointerOperand(), field->getAlign());
+      cast<Instruction>(word)->copyMetadata(*field, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
+    }
+    if (word != nullptr && (inside * 8) + field->getType()->getIntegerBitWidth() <= word_bytes * 8) {
+      replace(*field, builder.CreateTrunc(builder.CreateLShr(word, inside * 8), field->getType()));
+    }
+  }
+}
+
 }  // namespace
 
 void prepare_for_vectorizer(Function& function, TargetMachine& machine) {
@@ -143,7 +168,8 @@ void prepare_for_vectorizer(Function& function, TargetMachine& machine) {
       access_as_words(*instruction);
     }
   }
-  split_aggregates(function);
+  for (BasicBlock& block : function) load_fields_as_words(block);
+split_aggregates(function);
   run_passes(module, "function(sroa,instsimplify,scalarize)", &machine);
   for (BitCastInst* cast : collect<BitCastInst>(function)) expand_vector_bitcast(*cast);
   run_passes(module, "function(scalarize,instcombine<no-verify-fixpoint>,early-cse,adce)", &machine);
