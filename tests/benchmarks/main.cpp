@@ -38,7 +38,7 @@ struct Suite {
 
 std::vector<Suite> all_suites() {
   return {{"cpu", time_cpu_kernels, {"cpu"}},
-          {"scaling", time_cpu_scaling, {"cpu"}},
+          {"scaling", time_cpu_scaling, {"cpu"}}, {"checked", time_checked_mode, {"cpu"}},
           {"interfaces", time_interfaces, {}},
           {"scale", time_scale, {"cpu"}},
           {"opencl", time_opencl_driver, {"opencl"}},

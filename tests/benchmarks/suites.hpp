@@ -33,6 +33,7 @@ void time_cpu_kernels(Session& session);
 /// The other end of time_cpu_kernels, which starts this program with `--child FILE`.
 void run_cpu_child(const std::string& file);
 void time_cpu_scaling(Session& session);
+void time_checked_mode(Session& session);
 void time_interfaces(Session& session);
 void time_scale(Session& session);
 void time_opencl_driver(Session& session);

@@ -8,7 +8,7 @@ std::string TenonRunner::describe() const {
 }
 
 void TenonRunner::build(const Workload& workload) {
-  kernel_ = queue_.context().compile(workload.source);
+  kernel_ = queue_.context().compile(workload.source, compile_);
   options_ = {.global = workload.global, .local = workload.local};
 }
 
