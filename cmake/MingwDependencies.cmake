@@ -37,6 +37,14 @@ foreach(package IN ITEMS boost cli11 fmt gtest nlohmann_json spdlog yaml-cpp)
 endforeach()
 
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj>)
+# GNU's linker and archiver take minutes over the many small sections of C++ objects for Windows. Debian's
+# cross-compiler ignores -fuse-ld.
+set(llvm_tools /usr/lib/llvm-19/bin)
+file(WRITE ${PROJECT_BINARY_DIR}/lld.specs "*linker:\n${llvm_tools}/ld.lld\n\n")
+add_link_options(-specs=${PROJECT_BINARY_DIR}/lld.specs -fno-use-linker-plugin)
+set(CMAKE_AR ${llvm_tools}/llvm-ar)
+set(CMAKE_RANLIB ${llvm_tools}/llvm-ranlib)
+
 foreach(runtime IN ITEMS libgcc_s_seh-1.dll libstdc++-6.dll libwinpthread-1.dll)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${runtime}
                   OUTPUT_VARIABLE file OUTPUT_STRIP_TRAILING_WHITESPACE)

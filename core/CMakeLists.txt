@@ -44,7 +44,10 @@ add_library(tenon SHARED
   src/queues/queue.cpp
   src/queues/transfer.cpp)
 add_library(Tenon::tenon ALIAS tenon)
-tenon_unity_by_folder(tenon)
+# The cross-build is never incremental or linted, so it is quickest as one unit.
+if(NOT WIN32)
+  tenon_unity_by_folder(tenon)
+endif()
 set_target_properties(tenon PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}

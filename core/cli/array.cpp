@@ -120,6 +120,8 @@ Array open_array(const ElementNeeds& needs, const std::string& path) {
   const std::size_t stored = stored_size(header, layout);
   return {layout, header.data_bytes() / stored, header, [=, size = layout.size](std::span<std::byte> memory) {
             concerning(path, [&] { read_elements(*file, header, stored, size, memory); });
+            // Windows would not let the result be saved over a file that is open.
+            file->close();
           }};
 }
 

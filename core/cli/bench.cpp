@@ -162,6 +162,10 @@ BenchReport::Entry measure(const Engine& engine, const Device& device, Seconds l
 Outcome bench(const std::vector<std::string>& selectors, Seconds length) {
   const Engine engine;
   std::vector<Device> devices = selectors.empty() ? engine.devices() : std::vector<Device>();
+  // The measurements are OpenCL C. A device that takes none is a failure only where it is named.
+  std::erase_if(devices, [](const Device& device) {
+    return std::ranges::count(device.info().languages, Language::opencl_c) == 0;
+  });
   for (const std::string& selector : selectors) devices.push_back(engine.device(selector));
   // Asking for the default device gives the reason that there is none.
   if (devices.empty()) devices.push_back(engine.device());

@@ -197,7 +197,7 @@ void Engine::register_device(const Device& device, const std::string& name) cons
 }
 
 Context Engine::context(const std::string& selector) const {
-  if (const auto current = selector.empty() ? detail::current_context.lock() : nullptr;
+  if (const auto current = selector.empty() ? detail::platform::current_context().lock() : nullptr;
       current && &current->device.runtime == state(*this).runtime.get() && !current->keeper->closed()) {
     return current->handle();
   }

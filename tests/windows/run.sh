@@ -44,7 +44,7 @@ for library in bin/tenon/plugins/*.dll "$plugins"/*.dll; do
 done
 
 # Discovery
-expect 1 'nvcuda.dll was not found' tenon run add.txt --device cuda --global 1
+expect 1 'nvcuda.dll .*; install the NVIDIA driver' tenon run add.txt --device cuda --global 1
 expect 1 'no plugin of that name' tenon run add.txt --device minimal --global 1
 mkdir broken
 echo '{name: broken, abi: "1.0", library: broken.dll}' >broken/broken.yaml

@@ -29,6 +29,9 @@ fs::path library_directory();
 std::string processor_fingerprint();
 std::uint64_t process_id();
 
+/// The calling thread's own.
+std::weak_ptr<ContextState>& current_context();
+
 /// Remembers a process, to tell when it is a child of fork() that runs.
 class ProcessMark {
  public:

@@ -121,6 +121,11 @@ std::string processor_fingerprint() {
   return fingerprint;
 }
 
+std::weak_ptr<ContextState>& current_context() {
+  thread_local std::weak_ptr<ContextState> context;
+  return context;
+}
+
 ProcessMark::ProcessMark() {
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++fork_depth; });
 }

@@ -48,6 +48,14 @@ fs::path library_directory() {
 std::string processor_fingerprint() { return variable("PROCESSOR_IDENTIFIER"); }
 std::uint64_t process_id() { return GetCurrentProcessId(); }
 
+// Not thread_local: mingw-w64 may free such a variable before its destructor runs.
+std::weak_ptr<ContextState>& current_context() {
+  using Slot = std::weak_ptr<ContextState>;
+  static const DWORD index = FlsAlloc([](void* slot) { delete static_cast<Slot*>(slot); });
+  if (FlsGetValue(index) == nullptr) FlsSetValue(index, new Slot);
+  return *static_cast<Slot*>(FlsGetValue(index));
+}
+
 ProcessMark::ProcessMark() = default;
 
 // A library's exit handlers run only after Windows has ended every other thread, when nothing can be waited for.

@@ -5,8 +5,6 @@
 namespace tenon::detail {
 namespace {
 
-using enum SettingType;
-
 void require_known_keys(const Node& map, const std::string& what, const Strings& known) {
   for (const Node& entry : map.entries(what)) {
     if (std::ranges::count(known, entry.key) == 0) {
@@ -30,6 +28,7 @@ bool is_name(const std::string& text) {
 }
 
 Declaration parse_declaration(const Node& node) {
+  using enum SettingType;
   const std::string what = "the setting '" + node.key + "'";
   if (!is_name(node.key)) node.reject("{} may hold only lower-case letters, digits, '_' and '-'", what);
   require_known_keys(node, what, {"type", "default", "minimum", "maximum", "choices", "description"});
@@ -46,6 +45,7 @@ Declaration parse_declaration(const Node& node) {
 }
 
 void parse_body(Manifest& manifest, const Node& root) {
+  using enum SettingType;
   require_known_keys(root, "the manifest",
                      {"name", "library", "abi", "rank", "description", "device_types", "settings"});
   if (!is_name(manifest.info.name) || manifest.info.name == "gpu") {

@@ -226,12 +226,12 @@ void Context::make_current() const {
   const auto native = state(*this).native();
   if (const auto* interop = state(*this).device.extensions.interop)
     detail::supported(interop->make_current(native.get()));
-  detail::current_context = Handles::shared(*this);
+  detail::platform::current_context() = Handles::shared(*this);
 }
 
-Context Context::current() { return Handles::make<Context>(detail::current_context.lock()); }
+Context Context::current() { return Handles::make<Context>(detail::platform::current_context().lock()); }
 
-void Context::clear_current() { detail::current_context.reset(); }
+void Context::clear_current() { detail::platform::current_context().reset(); }
 
 void Context::close() const { state(*this).close(); }
 bool Context::is_closed() const { return state(*this).keeper->closed(); }

@@ -68,13 +68,11 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   std::list<std::weak_ptr<UnifiedState>> unified_;
 };
 
-inline thread_local std::weak_ptr<ContextState> current_context;
-
 /// Runs `work` on a new thread that has the caller's current context.
 template <class Work>
 auto async_in_current_context(Work work) {
-  return std::async(std::launch::async, [current = current_context, owned = std::move(work)] {
-    current_context = current;
+  return std::async(std::launch::async, [current = platform::current_context(), owned = std::move(work)] {
+    platform::current_context() = current;
     return owned();
   });
 }
