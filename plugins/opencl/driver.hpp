@@ -48,6 +48,10 @@ struct Function {
 #define TENON_CL_FUNCTION(member, symbol) \
   Function<decltype(&::symbol)> member { #symbol }
 
+/// Looked up at each use, since a loader for OpenCL 1.2 lacks it.
+#define TENON_CL_LATER_FUNCTION(member, symbol) \
+  auto member(auto... arguments) const { return Function<decltype(&::symbol)>(#symbol)(arguments...); }
+
 struct Driver {
   TENON_CL_FUNCTION(get_platforms, clGetPlatformIDs);
   TENON_CL_FUNCTION(platform_info, clGetPlatformInfo);
@@ -66,7 +70,7 @@ struct Driver {
   TENON_CL_FUNCTION(release_memory, clReleaseMemObject);
 
   TENON_CL_FUNCTION(create_queue, clCreateCommandQueue);
-  TENON_CL_FUNCTION(create_queue_with_properties, clCreateCommandQueueWithProperties);
+  TENON_CL_LATER_FUNCTION(create_queue_with_properties, clCreateCommandQueueWithProperties)
   TENON_CL_FUNCTION(queue_info, clGetCommandQueueInfo);
   TENON_CL_FUNCTION(retain_queue, clRetainCommandQueue);
   TENON_CL_FUNCTION(release_queue, clReleaseCommandQueue);
@@ -94,7 +98,7 @@ struct Driver {
 
   TENON_CL_FUNCTION(program_from_source, clCreateProgramWithSource);
   TENON_CL_FUNCTION(program_from_binary, clCreateProgramWithBinary);
-  TENON_CL_FUNCTION(program_from_il, clCreateProgramWithIL);
+  TENON_CL_LATER_FUNCTION(program_from_il, clCreateProgramWithIL)
   TENON_CL_FUNCTION(build_program, clBuildProgram);
   TENON_CL_FUNCTION(program_info, clGetProgramInfo);
   TENON_CL_FUNCTION(build_info, clGetProgramBuildInfo);
