@@ -1,9 +1,11 @@
 // The compiler worker: answers the host's compile requests until its input ends or it has idled.
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <optional>
@@ -55,6 +57,9 @@ void serve() {
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
   LLVMInitializeNVPTXAsmPrinter();
+  // The instruction scheduler's time grows with the square of the memory accesses that it keeps apart.
+  const std::array options{"tenon-compiler", "-dag-maps-huge-region=128"};
+  llvm::cl::ParseCommandLineOptions(options.size(), options.data());
   while (const auto message = read_message(stdin)) {
     if (!write_message(replies, protocol::encode(answer(*message)))) return;
   }
