@@ -1,9 +1,8 @@
 // tenon-conformance: checks a plugin against the promises of the ABI.
 #include <charconv>
-#include <condition_variable>
 #include <csignal>
+#include <future>
 #include <map>
-#include <thread>
 
 #include "promise.hpp"
 
@@ -72,22 +71,22 @@ class Reporter : public testing::EmptyTestEventListener {
   void OnTestStart(const testing::TestInfo& test) override {
     current = promises.at(&test);
     for (const int number : {SIGSEGV, SIGABRT, SIGILL}) std::signal(number, [](int) { give_up("crashed"); });
-    watchdog_ = std::jthread([this](const std::stop_token& ended) {
-      std::mutex mutex;
-      std::unique_lock lock(mutex);
-      if (!std::condition_variable_any().wait_for(lock, ended, timeout_, [&] { return ended.stop_requested(); }))
-        give_up("hangs");
+    ended_ = {};
+    watchdog_ = std::async(std::launch::async, [this, ended = ended_.get_future()] {
+      if (ended.wait_for(timeout_) == std::future_status::timeout) give_up("hangs");
     });
   }
 
   void OnTestEnd(const testing::TestInfo& test) override {
-    watchdog_ = {};
+    ended_.set_value();
+    watchdog_.get();
     if (test.result()->Failed()) std::printf("Broken promise: %s\n", current.load());
   }
 
   static inline std::atomic<const char*> current;
   std::chrono::seconds timeout_;
-  std::jthread watchdog_;
+  std::promise<void> ended_;
+  std::future<void> watchdog_;
 };
 
 int run(const Options& options) {

@@ -1,5 +1,4 @@
 // What each setting does. Those of the cache, of discovery and of the default device are tested with their subjects.
-#include <semaphore>
 #include <thread>
 
 #include "fake_backend.hpp"
@@ -80,8 +79,8 @@ TEST_F(Settings, NoMoreCompilerWorkersRunThanAllowed) {
 }
 
 TEST_F(Settings, ASubmissionWaitsWhileTheQueueIsFull) {
-  std::counting_semaphore<> gate(0);
-  fake.during_launch = [&] { gate.acquire(); };
+  std::promise<void> gate;
+  fake.during_launch = [open = gate.get_future().share()] { open.wait(); };
   const Context context = configured("queue: {depth: 8}").context();
   const Kernel kernel = context.compile("k");
   std::atomic<int> submitted = 0;
@@ -91,7 +90,7 @@ TEST_F(Settings, ASubmissionWaitsWhileTheQueueIsFull) {
   while (submitted < 4) std::this_thread::yield();
   EXPECT_EQ(producer.wait_for(20ms), std::future_status::timeout);
   EXPECT_LE(submitted, 8);
-  gate.release(100);
+  gate.set_value();
   producer.get();
   context.synchronize();
 }

@@ -4,14 +4,13 @@
 # then work in one process with plugins that GCC built.
 set -euo pipefail
 
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-prefix=$work/tenon
+# shellcheck source=tests/support/expect.sh
+source "$(dirname "$0")/../support/expect.sh"
+prefix=$scratch/tenon
 for component in library command sdk compiler plugin-cpu; do
   cmake --install "$1" --prefix "$prefix" --component "$component" >/dev/null
 done
-export XDG_CONFIG_HOME=$work XDG_CACHE_HOME=$work
-cd "$work"
+cd "$scratch"
 set -x
 
 build_and_install() {

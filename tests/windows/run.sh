@@ -30,7 +30,7 @@ passed=0
 # expect STATUS PATTERN PROGRAM ARGUMENT...
 expect() {
   local status=0 output
-  output=$(timeout 300 wine "bin/$3.exe" "${@:4}" 2>&1) || status=$?
+  output=$(timeout 60 wine "bin/$3.exe" "${@:4}" 2>&1) || status=$?
   if ((status != $1)) || [[ ! $output =~ $2 ]]; then
     printf '%s\nFAILED: %s gave status %s; expected %s and /%s/\n' "$output" "${*:3}" "$status" "$1" "$2" >&2
     exit 1
