@@ -43,6 +43,31 @@ void forget_restrict(Module& module) {
   }
 }
 
+/// LLVM never splits a volatile access, and only scalars vectorize across work-items.
+void split_volatile_vectors(Function& function) {
+  for (Instruction* access : collect(function)) {
+    if (!isa<LoadInst, StoreInst>(access) || !access->isVolatile()) continue;
+    auto* vector = dyn_cast<FixedVectorType>(getLoadStoreType(access));
+    if (vector == nullptr) continue;
+    IRBuilder<> builder(access);
+    Type* element = vector->getElementType();
+    const Align alignment = commonAlignment(getLoadStoreAlignment(access), element->getScalarSizeInBits() / 8);
+    Value* loaded = PoisonValue::get(vector);
+    for (std::uint64_t index = 0; index < vector->getNumElements(); ++index) {
+      Value* address = builder.CreateConstInBoundsGEP1_64(element, getLoadStorePointerOperand(access), index);
+      if (isa<LoadInst>(access)) {
+        loaded =
+            builder.CreateInsertElement(loaded, builder.CreateAlignedLoad(element, address, alignment, true), index);
+      } else {
+        builder.CreateAlignedStore(builder.CreateExtractElement(access->getOperand(0), index), address, alignment,
+                                   true);
+      }
+    }
+    if (isa<LoadInst>(access)) access->replaceAllUsesWith(loaded);
+    access->eraseFromParent();
+  }
+}
+
 /// Empty assembly only holds back the optimizer, so it needs no GPU. Each operand that it "changes" stays as it was.
 void remove_empty_assembly(Function& kernel) {
   for (CallInst* call : collect<CallInst>(kernel)) {
@@ -161,6 +186,7 @@ void flatten(Program& program, const sdk::Source& source, tenon_target target) {
     if (NamedMDNode* node = module.getNamedMetadata(name)) node->eraseFromParent();
   }
   for (Function& function : module) make_inlinable(function, symbols.contains(function.getName()));
+  if (target == TENON_TARGET_HOST) for_each(module, split_volatile_vectors);
   merge_dynamic_shared_arrays(module);
   internalize_variables(module);
   if (target == TENON_TARGET_HOST || module.getFunction(barrier_name) != nullptr) forget_restrict(module);

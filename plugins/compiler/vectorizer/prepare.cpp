@@ -1,13 +1,13 @@
 // Reduces a work-item's code to what the vectorizer handles: scalars, two-way branches and natural loops.
 //
 //   %w = bitcast <2 x i16> %v to i32   =>   %w = zext(%v.0) | zext(%v.1) << 16
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
-#include <llvm/Analysis/ValueTracking.h>
 
 #include "common/passes.hpp"
 #include "common/primitives.hpp"
@@ -97,7 +97,7 @@ bool has_vector_form(const Instruction& instruction) {
   if (isa<LoadInst, StoreInst>(instruction)) {
     const Type* type = getLoadStoreType(const_cast<Instruction*>(&instruction));
     const std::uint64_t bits = instruction.getDataLayout().getTypeSizeInBits(const_cast<Type*>(type));
-    return !instruction.isAtomic() && bits >= 8 && isPowerOf2_64(bits) && !type->isVectorTy() &&
+    return !instruction.isAtomic() && bits >= 8 && bits <= 64 && isPowerOf2_64(bits) && !type->isVectorTy() &&
            !type->isAggregateType();
   }
   if (!is_scalar(&instruction) && !instruction.getType()->isVoidTy() && !isa<AtomicCmpXchgInst>(instruction))
@@ -139,13 +139,16 @@ void load_fields_as_words(BasicBlock& block) {
   for (Instruction& instruction : make_early_inc_range(block)) {
     if (instruction.mayWriteToMemory()) words.clear();
     auto* field = dyn_cast<LoadInst>(&instruction);
-    if (field == nullptr || !field->isSimple() || !(field->getType()->isIntegerTy(8) || field->getType()->isIntegerTy(16))) continue;
+    if (field == nullptr || !field->isSimple() ||
+        !(field->getType()->isIntegerTy(8) || field->getType()->isIntegerTy(16)))
+      continue;
     std::int64_t offset = 0;
     Value* base = GetPointerBaseWithConstantOffset(field->getPointerOperand(), offset, layout);
     const std::int64_t inside = offset & (word_bytes - 1);
     Value*& word = words[{base, offset - inside}];
     IRBuilder<> builder(field);
-    if (word == nullptr && inside == 0 && field->getAlign() >= word_bytes && !isa<AllocaInst, GlobalVariable>(getUnderlyingObject(base))) {
+    if (word == nullptr && inside == 0 && field->getAlign() >= word_bytes &&
+        !isa<AllocaInst, GlobalVariable>(getUnderlyingObject(base))) {
       word = builder.CreateAlignedLoad(builder.getInt32Ty(), field->getPointerOperand(), field->getAlign());
       cast<Instruction>(word)->copyMetadata(*field, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
     }
@@ -169,7 +172,7 @@ void prepare_for_vectorizer(Function& function, TargetMachine& machine) {
     }
   }
   for (BasicBlock& block : function) load_fields_as_words(block);
-split_aggregates(function);
+  split_aggregates(function);
   run_passes(module, "function(sroa,instsimplify,scalarize)", &machine);
   for (BitCastInst* cast : collect<BitCastInst>(function)) expand_vector_bitcast(*cast);
   run_passes(module, "function(scalarize,instcombine<no-verify-fixpoint>,early-cse,adce)", &machine);
