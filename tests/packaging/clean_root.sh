@@ -10,8 +10,8 @@ root=$scratch/root
 # The mounts are in a namespace of their own, so they end with the command.
 inside() {
   # shellcheck disable=SC2016
-  unshare --mount sh -c 'mount -t proc proc "$0/proc" && exec chroot "$0" "$@"' "$root" \
-    /usr/bin/env -u TENON_CACHE_DIR -u XDG_CONFIG_HOME PATH=/usr/sbin:/usr/bin LC_ALL=C "$@"
+  unshare --mount sh -c 'mount -t proc proc "$0/proc" && mount -t sysfs -o ro sys "$0/sys" && exec chroot "$0" "$@"' \
+    "$root" /usr/bin/env -u TENON_CACHE_DIR -u XDG_CONFIG_HOME PATH=/usr/sbin:/usr/bin LC_ALL=C "$@"
 }
 as_user() { inside setpriv --reuid 1234 --regid 1234 --clear-groups env --ignore-environment --chdir=/tmp "$@" 2>&1; }
 apt() {
@@ -56,7 +56,8 @@ expect "$(as_user /usr/bin/tenon plugins)" 'libcuda.so.1'
 run_kernel twice.cl cpu
 step 'the cuda plugin tells why it has no device'
 
-apt install tenon-plugin-opencl pocl-opencl-icd
+# PoCL links its kernels with the system linker, but does not depend on it.
+apt install tenon-plugin-opencl pocl-opencl-icd gcc
 run_kernel twice.cl opencl
 apt purge --autoremove tenon-plugin-opencl pocl-opencl-icd
 expect_no "$(as_user /usr/bin/tenon devices)" opencl
