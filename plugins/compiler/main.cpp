@@ -57,8 +57,10 @@ void serve() {
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
   LLVMInitializeNVPTXAsmPrinter();
-  // The instruction scheduler's time grows with the square of the memory accesses that it keeps apart.
-  const std::array options{"tenon-compiler", "-dag-maps-huge-region=128"};
+  // The instruction scheduler's time grows with the square of the memory accesses that it keeps apart. A second
+  // run, after register allocation, gains nothing on a processor that reorders instructions.
+  const std::array options{"tenon-compiler", "-dag-maps-huge-region=128", "-post-RA-scheduler=false",
+                           "-enable-post-misched=false"};
   llvm::cl::ParseCommandLineOptions(options.size(), options.data());
   while (const auto message = read_message(stdin)) {
     if (!write_message(replies, protocol::encode(answer(*message)))) return;

@@ -177,13 +177,7 @@ class Splitter {
 }  // namespace
 
 bool reaches_barriers_together(Function& item) {
-  // As rows, the ids mark all that depends on the work-item.
-  Seeds seeds{.along_y = {item.getArg(lane_parameter), item.getArg(row_parameter)}};
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    append_range(seeds.along_y,
-                 std::array{item.getArg(local_id_parameter + axis), item.getArg(global_id_parameter + axis)});
-  }
-  const Shapes shapes(item, seeds, {.lanes = 2, .rows = 2});
+  const Shapes shapes(item, group_seeds(item), {.lanes = 2, .rows = 2});
   const PostDominatorTree post_dominators(item);
   for (BranchInst* branch : collect<BranchInst>(item)) {
     if (branch->isUnconditional() || shapes.of(branch->getCondition()).is_scalar()) continue;

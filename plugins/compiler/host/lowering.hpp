@@ -37,6 +37,7 @@ struct Tally {
 std::vector<Tally> mark_tallies(llvm::Function& kernel, const sdk::Signature& signature);
 void keep_tally(llvm::Function& run, const Tally& tally, const sdk::Signature& signature);
 
+void count_equal_loops(llvm::Function& item, const Shapes& shapes);
 /// Both mark loops for LLVM's unroller, and tell whether there were any.
 bool request_whole_unrolling(llvm::Function& item);
 bool request_row_unrolling(llvm::Function& item, const Shapes& shapes);
@@ -44,6 +45,8 @@ bool request_row_unrolling(llvm::Function& item, const Shapes& shapes);
 std::uint64_t step_along_rows(const llvm::Loop& loop, const Shapes& shapes, llvm::ScalarEvolution& evolution);
 
 unsigned vector_bits(const llvm::TargetTransformInfo& target);
+/// Whether one work-item fills the vector unit by itself.
+bool is_vector_code_already(llvm::Function& item);
 void choose_axes(llvm::Function& item, Launches& launches, const llvm::TargetTransformInfo& target);
 Tile choose_tile(llvm::Function& item, const Launches& launches, const llvm::TargetTransformInfo& target);
 

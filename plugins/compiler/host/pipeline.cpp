@@ -82,12 +82,14 @@ std::string make_shared_object(Module& module, TargetMachine& machine) {
 
 /// A tile of one where the work-item cannot be vectorized, with the reason in the log.
 Tile prepare_tile(Function& item, Launches& launches, TargetMachine& machine, std::string& log) {
+  if (!launches.lockstep && is_vector_code_already(item)) return {};
   const bool is_tuned = launches.knows_local() && machine.getOptLevel() != CodeGenOptLevel::None;
   for (int round = 0; is_tuned && round < unrolling_rounds && request_whole_unrolling(item); ++round) {
     run_passes(*item.getParent(), unrolling_passes, &machine);
   }
   prepare_for_vectorizer(item, machine);
   const TargetTransformInfo costs = machine.getTargetTransformInfo(item);
+  count_equal_loops(item, Shapes(item, group_seeds(item), {.lanes = 2, .rows = 2}));
   choose_axes(item, launches, costs);
   const Tile sample{.lanes = 4, .rows = 2};
   const Seeds seeds = seeds_of(item, launches, sample);

@@ -43,6 +43,20 @@ unsigned vector_bits(const TargetTransformInfo& target) {
   return std::max<unsigned>(128, target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue());
 }
 
+bool is_vector_code_already(Function& item) {
+  const auto is_long = [](const Value* value) {
+    const auto* vector = dyn_cast<FixedVectorType>(value->getType());
+    return vector != nullptr && vector->getNumElements() >= 8;
+  };
+  int balance = 0;
+  for (const Instruction& instruction : instructions(item)) {
+    if (isa<PHINode>(instruction) || is_call_to(instruction, barrier_name)) return false;
+    if (isa<BinaryOperator, CallInst, SelectInst, StoreInst>(instruction))
+      balance += any_of(instruction.operand_values(), is_long) ? 2 : -1;
+  }
+  return balance > 0;
+}
+
 void choose_axes(Function& item, Launches& launches, const TargetTransformInfo& target) {
   // Code for any local size turns only where the runtime is free to choose one that suits it.
   if (launches.lockstep || launches.linear || (!launches.knows_local() && !launches.kernel.ungrouped())) return;

@@ -207,6 +207,15 @@ Seeds seeds_of(const Function& item, const Launches& launches, const Tile& tile)
   return seeds;
 }
 
+Seeds group_seeds(const Function& item) {
+  Seeds seeds{.along_y = {item.getArg(lane_parameter), item.getArg(row_parameter)}};
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    append_range(seeds.along_y,
+                 std::array{item.getArg(local_id_parameter + axis), item.getArg(global_id_parameter + axis)});
+  }
+  return seeds;
+}
+
 void skip_padding(Function& item, const Launches& launches, const Tile& tile) {
   // The ranges were true of work-items only.
   for (Argument& parameter : item.args()) parameter.removeAttr(Attribute::Range);

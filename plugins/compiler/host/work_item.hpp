@@ -76,6 +76,9 @@ llvm::Function& make_work_item(llvm::Function& kernel, const Launches& launches)
 
 Seeds seeds_of(const llvm::Function& item, const Launches& launches, const Tile& tile);
 
+/// With these, a value is scalar if it is the same for a whole group.
+Seeds group_seeds(const llvm::Function& item);
+
 /// Makes the lanes of a tile that lie past the group's end do nothing, if there can be any.
 void skip_padding(llvm::Function& item, const Launches& launches, const Tile& tile);
 

@@ -19,6 +19,7 @@ namespace {
 /// How many vector instructions all the unmasked copies may add.
 constexpr std::size_t copy_budget = 3000;
 constexpr std::size_t quick_copy_budget = 200;
+constexpr std::size_t longest_untested_block = 7;
 
 class Vectorizer {
  public:
@@ -118,6 +119,12 @@ class Vectorizer {
         pending = emit_node(under(in, mask));
         continue;
       }
+      if (in.mask_may_be_empty && is_cheaper_than_a_test(*block)) {
+        Arrivals out = emit_node(under(in, algebra_.lanes(in)));
+        for (auto& [place, arrival] : out) arrival.mask_may_be_empty = true;
+        algebra_.add(pending, out);
+        continue;
+      }
       const auto emit_if = [&](Value* condition, const Mask& lanes, function_ref<void()> otherwise) {
         algebra_.fork(
             condition, pending, in.mask, [&] { algebra_.add(pending, emit_node(under(in, lanes))); }, otherwise);
@@ -130,6 +137,17 @@ class Vectorizer {
       }
     }
     if (pending.size() == 1) pending.begin()->second = under(pending.begin()->second, mask);
+  }
+
+  /// A little arithmetic, which does no harm where nobody has arrived.
+  [[nodiscard]] bool is_cheaper_than_a_test(const BasicBlock& block) const {
+    return block.size() <= longest_untested_block && block.getSingleSuccessor() != nullptr &&
+           !after_block_.contains(&block) && !shapes_.loops().isLoopHeader(&block) &&
+           all_of(block, [](const Instruction& instruction) {
+             return isa<PHINode, BranchInst>(instruction) ||
+                    (isa<BinaryOperator, CmpInst, SelectInst, CastInst>(instruction) && !instruction.isIntDivRem() &&
+                     instruction.getOpcode() != Instruction::FDiv);
+           });
   }
 
   /// Bounds checks, which most tiles pass whole, stand outside loops or around them.
