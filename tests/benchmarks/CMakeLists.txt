@@ -8,7 +8,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 
-add_executable(tenon_bench bare_opencl.cpp chart.cpp checked_mode.cpp cpu_kernels.cpp cpu_scaling.cpp interfaces.cpp main.cpp measure.cpp
+add_executable(tenon_bench bare_opencl.cpp cancellation.cpp chart.cpp checked_mode.cpp cpu_kernels.cpp cpu_scaling.cpp interfaces.cpp main.cpp measure.cpp
                            opencl_driver.cpp report.cpp scale.cpp)
 target_link_libraries(tenon_bench PRIVATE tenon_workloads tenon_test_support CLI11::CLI11 fmt::fmt
                                           nlohmann_json::nlohmann_json OpenCL::OpenCL)

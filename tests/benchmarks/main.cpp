@@ -38,8 +38,10 @@ struct Suite {
 
 std::vector<Suite> all_suites() {
   return {{"cpu", time_cpu_kernels, {"cpu"}},
-          {"scaling", time_cpu_scaling, {"cpu"}}, {"checked", time_checked_mode, {"cpu"}},
+          {"scaling", time_cpu_scaling, {"cpu"}},
+          {"checked", time_checked_mode, {"cpu"}},
           {"interfaces", time_interfaces, {}},
+          {"cancellation", time_cancellation, {"cpu"}},
           {"scale", time_scale, {"cpu"}},
           {"opencl", time_opencl_driver, {"opencl"}},
 #ifdef TENON_BENCH_CUDA

@@ -35,6 +35,7 @@ void run_cpu_child(const std::string& file);
 void time_cpu_scaling(Session& session);
 void time_checked_mode(Session& session);
 void time_interfaces(Session& session);
+void time_cancellation(Session& session);
 void time_scale(Session& session);
 void time_opencl_driver(Session& session);
 
