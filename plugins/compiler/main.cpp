@@ -3,9 +3,11 @@
 #include <llvm/Support/TargetSelect.h>
 #include <poll.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdint>
 #include <cstdio>
 #include <optional>
@@ -47,10 +49,22 @@ protocol::Reply answer(std::string_view message) {
   }
 }
 
+/// A host that was killed can no longer end a long compile, so the worker looks for it while it is busy.
+void end_when_abandoned(int replies) {
+  static int watched = 0;
+  watched = replies;
+  std::signal(SIGVTALRM, [](int) {
+    if (pollfd hung_up{.fd = watched}; ::poll(&hung_up, 1, 0) > 0) _exit(1);
+  });
+  const itimerval period{.it_interval = {.tv_usec = 100'000}, .it_value = {.tv_usec = 100'000}};
+  setitimer(ITIMER_VIRTUAL, &period, nullptr);
+}
+
 void serve() {
   // Replies get a descriptor of their own, so that nothing that LLVM prints can land among them.
   std::FILE* replies = fdopen(dup(STDOUT_FILENO), "w");
   dup2(STDERR_FILENO, STDOUT_FILENO);
+  end_when_abandoned(fileno(replies));
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   LLVMInitializeNVPTXTargetInfo();

@@ -55,6 +55,16 @@ class Worker : public testing::Test {
   const sdk::Target host{.kind = TENON_TARGET_HOST, .architecture = "native", .variant = TENON_VARIANT_SMALL};
 };
 
+TEST_F(Worker, EndsALongCompileOnceNobodyWaitsForIt) {
+  const sdk::Source endless{.text = endless_source()};
+  const auto request =
+      folder.write("request", protocol::encode(protocol::encode(protocol::Request{.source = endless, .target = host})));
+  const auto status =
+      run_program({"bash", "-o", "pipefail", "-c", "timeout 10 \"$0\" | true", build_path("lib/tenon/tenon-compiler")},
+                  request, folder.path() / "reply");
+  EXPECT_EQ(WEXITSTATUS(status.value()), 1);
+}
+
 TEST_F(Worker, MakesPtxThatNvidiasAssemblerTakes) {
   const fs::path output = folder.path() / "output";
   if (!run_program({"ptxas", "--version"}, "/dev/null", output)) GTEST_SKIP() << "ptxas is not on the PATH";

@@ -82,7 +82,11 @@ std::string make_shared_object(Module& module, TargetMachine& machine) {
 
 /// A tile of one where the work-item cannot be vectorized, with the reason in the log.
 Tile prepare_tile(Function& item, Launches& launches, TargetMachine& machine, std::string& log) {
-  if (!launches.lockstep && is_vector_code_already(item)) return {};
+  if (!launches.lockstep && is_vector_code_already(item)) {
+    // The built-in functions work element by element.
+    run_passes(*item.getParent(), "function(slp-vectorizer,instcombine<no-verify-fixpoint>)", &machine);
+    return {};
+  }
   const bool is_tuned = launches.knows_local() && machine.getOptLevel() != CodeGenOptLevel::None;
   for (int round = 0; is_tuned && round < unrolling_rounds && request_whole_unrolling(item); ++round) {
     run_passes(*item.getParent(), unrolling_passes, &machine);

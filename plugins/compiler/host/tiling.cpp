@@ -49,12 +49,16 @@ bool is_vector_code_already(Function& item) {
     return vector != nullptr && vector->getNumElements() >= 8;
   };
   int balance = 0;
+  bool stores_narrow_elements = false;
   for (const Instruction& instruction : instructions(item)) {
     if (isa<PHINode>(instruction) || is_call_to(instruction, barrier_name)) return false;
+    if (const auto* store = dyn_cast<StoreInst>(&instruction); store != nullptr && is_long(store->getValueOperand())) {
+      stores_narrow_elements |= store->getValueOperand()->getType()->getScalarSizeInBits() < 32;
+    }
     if (isa<BinaryOperator, CallInst, SelectInst, StoreInst>(instruction))
       balance += any_of(instruction.operand_values(), is_long) ? 2 : -1;
   }
-  return balance > 0;
+  return balance > 0 || stores_narrow_elements;
 }
 
 void choose_axes(Function& item, Launches& launches, const TargetTransformInfo& target) {

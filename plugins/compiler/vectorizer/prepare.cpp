@@ -19,36 +19,29 @@ using namespace llvm;
 
 namespace {
 
-Value* pack(IRBuilder<>& builder, Value* value) {
-  IntegerType* whole = builder.getIntNTy(value->getType()->getPrimitiveSizeInBits());
-  const auto* vector = dyn_cast<FixedVectorType>(value->getType());
-  if (vector == nullptr) return builder.CreateBitCast(value, whole);
-  Value* packed = ConstantInt::get(whole, 0);
-  for (std::uint64_t index = 0; index < vector->getNumElements(); ++index) {
-    Value* element = builder.CreateZExt(pack(builder, builder.CreateExtractElement(value, index)), whole);
-    packed = builder.CreateOr(packed, builder.CreateShl(element, index * vector->getScalarSizeInBits()));
+/// A bitcast, spelled out in shifts of single elements.
+Value* regroup(IRBuilder<>& builder, Value* value, Type* type) {
+  const std::uint64_t from = value->getType()->getScalarSizeInBits();
+  const std::uint64_t to = type->getScalarSizeInBits();
+  Value* result = PoisonValue::get(type);
+  for (std::uint64_t start = 0; start < type->getPrimitiveSizeInBits(); start += to) {
+    Value* bits = builder.getIntN(to, 0);
+    for (std::uint64_t at = start; at < start + to; at += from - (at % from)) {
+      Value* piece = value->getType()->isVectorTy() ? builder.CreateExtractElement(value, at / from) : value;
+      piece = builder.CreateLShr(builder.CreateBitCast(piece, builder.getIntNTy(from)), at % from);
+      bits = builder.CreateOr(builder.CreateShl(builder.CreateZExtOrTrunc(piece, bits->getType()), at - start), bits);
+    }
+    bits = builder.CreateBitCast(bits, type->getScalarType());
+    result = type->isVectorTy() ? builder.CreateInsertElement(result, bits, start / to) : bits;
   }
-  return packed;
-}
-
-Value* unpack(IRBuilder<>& builder, Value* packed, Type* type) {
-  const auto* vector = dyn_cast<FixedVectorType>(type);
-  if (vector == nullptr) {
-    return builder.CreateBitCast(builder.CreateTrunc(packed, builder.getIntNTy(type->getPrimitiveSizeInBits())), type);
-  }
-  Value* value = PoisonValue::get(type);
-  for (std::uint64_t index = 0; index < vector->getNumElements(); ++index) {
-    Value* shifted = builder.CreateLShr(packed, index * vector->getScalarSizeInBits());
-    value = builder.CreateInsertElement(value, unpack(builder, shifted, vector->getElementType()), index);
-  }
-  return value;
+  return result;
 }
 
 /// LLVM's scalarizer leaves these, and an unused element must not poison its neighbours.
 void expand_vector_bitcast(BitCastInst& cast) {
   if (!cast.getSrcTy()->isVectorTy() && !cast.getDestTy()->isVectorTy()) return;
   IRBuilder<> builder(&cast);
-  replace(cast, unpack(builder, pack(builder, builder.CreateFreeze(cast.getOperand(0))), cast.getDestTy()));
+  replace(cast, regroup(builder, builder.CreateFreeze(cast.getOperand(0)), cast.getDestTy()));
 }
 
 /// Leaves only uses of the old value.
@@ -122,9 +115,9 @@ void access_as_words(Instruction& access) {
   Instruction* made = nullptr;
   if (isa<LoadInst>(access)) {
     made = builder.CreateAlignedLoad(pieces, pointer, alignment, access.isVolatile());
-    access.replaceAllUsesWith(unpack(builder, pack(builder, made), type));
+    access.replaceAllUsesWith(regroup(builder, made, type));
   } else {
-    Value* words = unpack(builder, pack(builder, builder.CreateFreeze(access.getOperand(0))), pieces);
+    Value* words = regroup(builder, builder.CreateFreeze(access.getOperand(0)), pieces);
     made = builder.CreateAlignedStore(words, pointer, alignment, access.isVolatile());
   }
   made->copyMetadata(access, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
