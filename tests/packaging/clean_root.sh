@@ -22,9 +22,11 @@ installed() { inside dpkg --get-selections | sed -n 's/[:[:space:]].*\binstall$/
 # shellcheck disable=SC2016
 version_of() { inside dpkg-query --show --showformat '${Version}' "$1"; }
 publish() { (cd "$root/srv/packages" && dpkg-scanpackages --multiversion . >Packages 2>/dev/null) && apt update; }
+# run_kernel FILE DEVICE [VARIABLE=VALUE...]
 run_kernel() {
   local result
-  result=$(as_user /usr/bin/tenon run "/srv/$1" --device "$2" --global 3 --local 3 'x=[1,2,3]' --print x --json) || fail "$result"
+  result=$(as_user "${@:3}" /usr/bin/tenon run "/srv/$1" --device "$2" --global 3 --local 3 'x=[1,2,3]' --print x --json) ||
+    fail "$result"
   expect "${result//[[:space:]]/}" '"x":\[2,4,6\]'
 }
 step() { echo "passed: $1"; }
@@ -56,9 +58,9 @@ expect "$(as_user /usr/bin/tenon plugins)" 'libcuda.so.1'
 run_kernel twice.cl cpu
 step 'the cuda plugin tells why it has no device'
 
-# PoCL links its kernels with the system linker, but does not depend on it.
-apt install tenon-plugin-opencl pocl-opencl-icd gcc
-run_kernel twice.cl opencl
+apt install tenon-plugin-opencl pocl-opencl-icd
+# PoCL looks for a linker.
+run_kernel twice.cl opencl PATH=/usr/bin
 apt purge --autoremove tenon-plugin-opencl pocl-opencl-icd
 expect_no "$(as_user /usr/bin/tenon devices)" opencl
 step 'the opencl plugin comes and goes'
@@ -68,7 +70,7 @@ echo 'backends: {cpu: {threads: 1}}' >>"$root/etc/tenon/tenon.yaml"
 "$here/../../packaging/make-packages.sh" "$1" "$scratch/newer" -G DEB -R "$old.1"
 cp "$scratch"/newer/*.deb "$root/srv/packages"
 publish
-apt install tenon
+apt install tenon "tenon-plugin-cpu=$old"
 expect_equal "$(version_of libtenon0) $(version_of tenon-compiler) $(version_of tenon-plugin-cpu)" "$old.1 $old.1 $old"
 run_kernel twice.cl cpu
 apt upgrade
