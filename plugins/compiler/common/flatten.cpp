@@ -131,12 +131,15 @@ std::string find_refusal(Function& kernel, tenon_target target) {
   return "";
 }
 
-/// All `extern __shared__` arrays are the same memory, but LLVM takes two variables to be apart.
+/// All `extern __shared__` arrays of no size are the same memory, but LLVM takes two variables to be apart. One that
+/// has a size is an ordinary variable, as it is for NVIDIA's compilers.
 void merge_dynamic_shared_arrays(Module& module) {
   GlobalVariable* first = nullptr;
   for (GlobalVariable& variable : module.globals()) {
     if (!variable.isDeclaration() || variable.getAddressSpace() != local_space) continue;
-    if (first == nullptr) {
+    if (module.getDataLayout().getTypeAllocSize(variable.getValueType()) != 0) {
+      variable.setInitializer(UndefValue::get(variable.getValueType()));
+    } else if (first == nullptr) {
       first = &variable;
     } else {
       variable.replaceAllUsesWith(first);

@@ -2,6 +2,8 @@
 
 #include <llvm/Support/MemoryBuffer.h>
 
+#include <tuple>
+
 #include "common/embedded.hpp"
 #include "common/places.hpp"
 
@@ -63,7 +65,7 @@ SourceFiles::SourceFiles(const sdk::Source& source)
   for (const EmbeddedFile& file : embedded_preludes()) add(builtin_folder, file.name, file.content);
   if (source.language == TENON_LANGUAGE_CUDA) add_cuda_aliases(memory_);
   for (const auto& [name, content] : source.headers) add(header_folder, name, content);
-  memory_.setCurrentWorkingDirectory(header_folder);
+  std::ignore = memory_.setCurrentWorkingDirectory(header_folder);
 }
 
 void SourceFiles::read_from_disk(const std::string& path) {

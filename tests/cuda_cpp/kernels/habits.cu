@@ -24,12 +24,14 @@ TEST(shares_objects_that_have_constructors) {
   CHECK(from_opposite_thread(Running{0.5f, id}).count == 63 - id);
 }
 
-TEST(gives_dynamic_shared_memory_any_type) {
+TEST(keeps_a_sized_extern_array_apart_from_dynamic_memory) {
   extern __shared__ int sized[block_threads];
-  extern __shared__ int4 first;
-  sized[thread_in_block()] = thread_in_block();
+  extern __shared__ int dynamic[];
+  const int id = thread_in_block();
+  sized[id] = id;
+  dynamic[id] = -id;
   __syncthreads();
-  CHECK(first.z == 2);
+  CHECK(sized[63 - id] == 63 - id && dynamic[63 - id] == id - 63);
 }
 
 TEST(jumps_past_initializers) {
