@@ -40,7 +40,7 @@ std::string restore_lines(std::string log, const std::string& name, long preambl
 }
 
 std::string make_options(const Device& device, const sdk::Source& source) {
-  std::string options = "-cl-kernel-arg-info";
+  std::string options;
   if (source.optimization == 0) options += " -cl-opt-disable";
   if (source.has(TENON_COMPILE_FAST_MATH)) options += " -cl-fast-relaxed-math";
   if (source.has(TENON_COMPILE_WARNINGS_AS_ERRORS)) options += " -Werror";
@@ -67,13 +67,23 @@ Compiler::Compiler(const Context& context, sdk::Source source, const std::string
 }
 
 ProgramHandle Compiler::build(const std::string& appendix, std::string& log) const {
+  try {
+    return build_with("-cl-kernel-arg-info", appendix, log);
+  } catch (const sdk::Error&) {
+    // NVIDIA's driver describes a kernel without parameters in PTX that its own assembler refuses.
+    if (log.find("ptx input") == std::string::npos || log.find("Parsing error") == std::string::npos) throw;
+  }
+  return build_with("", appendix, log);
+}
+
+ProgramHandle Compiler::build_with(const std::string& option, const std::string& appendix, std::string& log) const {
   const std::string text = has_text() ? preamble_ + source_.text + "\n\n" + appendix : source_.text;
   const char* start = text.c_str();
   const std::size_t size = text.size();
   ProgramHandle program(has_text() ? cl().program_from_source(context(), 1, &start, &size)
                                    : cl().program_from_il(context(), start, size));
   const IncludeFolders folders(source_);
-  const std::string options = options_ + folders.options();
+  const std::string options = option + options_ + folders.options();
   const cl_int status = cl().build_program.unchecked(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
   log = folders.restore_paths(query<std::string>(cl().build_info, program.get(), device_, CL_PROGRAM_BUILD_LOG));
   log = restore_lines(log, source_.name, std::ranges::count(preamble_, '\n'));

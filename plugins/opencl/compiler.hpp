@@ -24,6 +24,8 @@ class Compiler {
   [[nodiscard]] bool has_text() const noexcept { return source_.language == TENON_LANGUAGE_OPENCL_C; }
 
  private:
+  ProgramHandle build_with(const std::string& option, const std::string& appendix, std::string& log) const;
+
   ContextHandle context_;
   cl_device_id device_;
   sdk::Source source_;

@@ -8,6 +8,8 @@
 namespace tenon::opencl {
 
 tenon_memory Context::allocate(std::uint64_t bytes, std::uint32_t access) {
+  // NVIDIA's driver takes any size, and fails only once the buffer is used.
+  if (bytes > device.info().memory_bytes) fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, cl().create_buffer.name);
   cl_mem_flags flags = CL_MEM_READ_WRITE;
   if (access == TENON_ACCESS_READ) flags = CL_MEM_READ_ONLY;
   if (access == TENON_ACCESS_WRITE) flags = CL_MEM_WRITE_ONLY;

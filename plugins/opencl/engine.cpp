@@ -1,5 +1,6 @@
 #include "engine.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <random>
 #include <tenon/sdk/includes.hpp>
@@ -23,6 +24,20 @@ std::string make_salt(const std::optional<std::vector<sdk::Dependency>>& include
   return std::to_string(std::hash<std::string>()(all));
 }
 
+/// Asks the compiler worker, where it is installed, about the kernels that the driver has not described.
+void complete_signatures(std::vector<sdk::Signature>& kernels, const sdk::Host& host, const sdk::Source& source,
+                         tenon_stop stop) try {
+  if (source.language != TENON_LANGUAGE_OPENCL_C ||
+      std::ranges::count(kernels, undescribed, &sdk::Signature::refusal) == 0)
+    return;
+  for (const sdk::Signature& known : host.compile(source, {}, stop).kernels) {
+    const auto found = std::ranges::find(kernels, known.name, &sdk::Signature::name);
+    if (found != kernels.end() && found->refusal == undescribed) *found = known;
+  }
+} catch (const sdk::Error& error) {
+  if (error.code() != TENON_UNAVAILABLE && error.code() != TENON_COMPILATION) throw;
+}
+
 }  // namespace
 
 Program::Program(Context& context, const sdk::Source& source, tenon_stop stop) : context_(context) {
@@ -38,6 +53,7 @@ Program::Program(Context& context, const sdk::Source& source, tenon_stop stop) :
   if (!handle_) handle_ = load_binary(context, artifact.code);
   if (!handle_) artifact = compile(source, stop);
   kernels = std::move(artifact.kernels);
+  complete_signatures(kernels, device.host, source, stop);
   log = std::move(artifact.log);
 }
 

@@ -140,7 +140,7 @@ Declaration read_declaration(cl_program program, cl_device_id device, const std:
     for (cl_uint index = 0; index < count; ++index) declaration.arguments.push_back(read_argument(kernel.get(), index));
   } catch (const sdk::Error& error) {
     if (error.code() != TENON_UNSUPPORTED) throw;
-    declaration.signature.refusal = "the OpenCL driver does not describe its parameters";
+    declaration.signature.refusal = undescribed;
   }
   return declaration;
 }

@@ -9,6 +9,9 @@
 
 namespace tenon::opencl {
 
+/// A kernel's refusal.
+inline constexpr const char* undescribed = "the OpenCL driver does not describe its parameters";
+
 /// `program` is what `compiler` has built.
 std::vector<sdk::Signature> read_signatures(const Compiler& compiler, cl_program program);
 

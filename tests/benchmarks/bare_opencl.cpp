@@ -19,6 +19,8 @@ cl::NDRange to_range(const Range& range) {
 class BareOpenCl final : public workloads::Runner {
  public:
   explicit BareOpenCl(const cl::Device& device) : device_(device), context_(device), queue_(context_, device) {}
+  explicit BareOpenCl(const cl::CommandQueue& queue)
+      : device_(queue.getInfo<CL_QUEUE_DEVICE>()), context_(queue.getInfo<CL_QUEUE_CONTEXT>()), queue_(queue) {}
 
   [[nodiscard]] std::string describe() const override {
     return device_.getInfo<CL_DEVICE_NAME>() + ", " +
@@ -85,6 +87,10 @@ std::unique_ptr<workloads::Runner> open_bare_opencl(DeviceType type) {
     if (!devices.empty()) return std::make_unique<BareOpenCl>(devices.front());
   }
   throw std::runtime_error("no OpenCL platform has a " + to_string(type) + " device");
+}
+
+std::unique_ptr<workloads::Runner> share_opencl_queue(const Queue& queue) {
+  return std::make_unique<BareOpenCl>(cl::CommandQueue(queue.native().as<cl_command_queue>(), true));
 }
 
 }  // namespace tenon::bench

@@ -10,7 +10,7 @@ void time_opencl_driver(Session& session) {
     const std::string selector = "opencl:" + to_string(type);
     if (!session.engine.find_device(selector)) continue;
     workloads::TenonRunner tenon(session.engine.context(selector));
-    const auto driver = open_bare_opencl(type);
+    const auto driver = share_opencl_queue(session.engine.context(selector).default_queue());
     tenon.build(tiny);
     driver->build(tiny);
     const Problem problem(tiny, tenon.signature());

@@ -71,6 +71,16 @@ TEST_P(OpenCl, OnlyTheKernelWithAnImageIsRefused) {
   EXPECT_TRUE(throws(ErrorKind::compilation, {"picture", "images"}, [&] { (void)program.kernel("look"); }));
 }
 
+TEST_P(OpenCl, AKernelWithoutParametersLeavesTheOthersTheirTypes) {
+  const Program program = context.build(std::string("kernel void none() {}\n") + add_opencl);
+  const auto x = context.upload(std::vector<int>(1));
+  queue.launch(program.kernel("none"), {.global = 1});
+  queue.launch(program.kernel("add"), {.global = 1}, x, 3);
+  EXPECT_EQ(queue.read(x).front(), 3);
+  EXPECT_TRUE(throws(ErrorKind::invalid_argument, {"'x'", "float"},
+                     [&] { queue.launch(program.kernel("add"), {.global = 1}, context.allocate<float>(1), 3); }));
+}
+
 TEST_P(OpenCl, AnErrorNamesTheUsersFileAndLine) {
   EXPECT_TRUE(throws(ErrorKind::compilation, {"my file.cl:2:", "missing"}, [&] {
     (void)compile({"\nkernel void k(global int* x) { *x = missing; }", "my file.cl"}, {.defines = {"A", "B=1 + 2"}});
