@@ -16,6 +16,8 @@ void make_entry(llvm::Function& kernel, const sdk::Signature& signature, const s
 bool request_full_unrolling(llvm::Function& entry);
 void request_partial_unrolling(llvm::Function& entry);
 void share_addresses(llvm::Function& entry);
+void keep_branches_of_idle_warps(llvm::Function& entry);
+void unmark_early_loads(llvm::Function& entry);
 void hide_constants_from_hardware_math(llvm::Function& entry);
 /// Whether it changed anything.
 bool move_constants_to_global_memory(llvm::Module& module);

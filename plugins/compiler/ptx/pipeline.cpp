@@ -91,12 +91,20 @@ std::string generate(Program& program, const sdk::Source& source, const sdk::Tar
     if (target.has(TENON_VARIANT_DISJOINT)) mark_read_only_buffers(kernel);
     make_entry(kernel, signature, source, target);
   }
+  // The driver's assembler places local arrays last, so it merges accesses only by the alignment that they declare.
+  for (GlobalVariable& variable : module.globals()) {
+    if (variable.getAddressSpace() == local_space &&
+        module.getDataLayout().getTypeAllocSize(variable.getValueType()) % 16 == 0)
+      variable.setAlignment(std::max(variable.getAlign().valueOrOne(), Align(16)));
+  }
   if (source.optimization > 1) unroll(module, *machine);
   if (source.optimization > 0) run_passes(module, optimizing_passes, machine.get());
   if (move_constants_to_global_memory(module)) run_passes(module, "function(early-cse)");
   for (Function& entry : module) {
     if (entry.isDeclaration()) continue;
+    unmark_early_loads(entry);
     share_addresses(entry);
+    keep_branches_of_idle_warps(entry);
     hide_constants_from_hardware_math(entry);
     retype_unaligned_bytes(entry);
   }

@@ -44,4 +44,24 @@ void mark_read_only_buffers(Function& kernel) {
   }
 }
 
+/// A load with nothing before it to pass gains nothing, and a kernel with only ordinary loads can start early in a
+/// graph.
+void unmark_early_loads(Function& entry) {
+  SmallPtrSet<const BasicBlock*, 16> after_writes;
+  SmallVector<const BasicBlock*> pending;
+  for (const BasicBlock& block : entry) {
+    if (any_of(block, std::mem_fn(&Instruction::mayWriteToMemory))) append_range(pending, successors(&block));
+  }
+  while (!pending.empty()) {
+    if (const BasicBlock* block = pending.pop_back_val(); after_writes.insert(block).second)
+      append_range(pending, successors(block));
+  }
+  for (BasicBlock& block : entry) {
+    for (Instruction& instruction : block) {
+      if (after_writes.contains(&block) || instruction.mayWriteToMemory()) break;
+      instruction.setMetadata(LLVMContext::MD_invariant_load, nullptr);
+    }
+  }
+}
+
 }  // namespace tenon::compiler::ptx

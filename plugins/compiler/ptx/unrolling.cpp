@@ -23,6 +23,8 @@ namespace {
 constexpr std::uint64_t full_size = 2000;
 constexpr std::uint64_t full_size_for_registers = 8000;
 constexpr std::uint64_t partial_size = 500;
+/// Before unrolling.
+constexpr std::uint64_t tight_size = 24;
 
 constexpr std::uint64_t longest_partial = 32;
 constexpr std::uint64_t partial_for_unknown_trips = 4;
@@ -108,8 +110,13 @@ void request_partial_unrolling(Function& entry) {
   };
   Loops loops(entry);
   for (Loop* loop : loops.undecided()) {
+    if (!loop->isInnermost() || has_instruction(*loop, is_barrier)) continue;
     const auto trips = loops.trips(*loop);
-    if (!trips || !loop->isInnermost() || has_instruction(*loop, is_barrier)) continue;
+    if (!trips) {
+      // Each copy keeps its exit, which pays only where the jump back is a large part of the loop.
+      if (size_of(*loop) <= tight_size) request(*loop, partial_for_unknown_trips);
+      continue;
+    }
     // The iterations that are left over run one by one, so they must be few among all.
     const std::uint64_t few = std::max(trips->first / 4, trips->second < unbounded ? trips->second / 16 : 0);
     const std::uint64_t wanted = std::clamp(few, partial_for_unknown_trips, longest_partial);
