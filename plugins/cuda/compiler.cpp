@@ -4,6 +4,7 @@
 #include <cstring>
 #include <tenon/sdk/includes.hpp>
 
+#include "chaining.hpp"
 #include "nvrtc.hpp"
 
 namespace tenon::cuda {
@@ -42,6 +43,23 @@ sdk::Artifact run_assembler(CUcontext context, const sdk::Source& ptx) {
   return {.code = std::string(static_cast<const char*>(cubin), bytes)};
 }
 
+std::string assemble(const Context& context, const std::string& text, const sdk::Source& origin, tenon_stop stop) {
+  const sdk::Source ptx{.language = TENON_LANGUAGE_PTX,
+                        .text = text,
+                        .name = origin.name,
+                        .optimization = origin.optimization,
+                        .flags = origin.flags,
+                        .max_registers = origin.max_registers};
+  Device& device = context.device;
+  const std::string toolchain =
+      std::string("cuda assembler 1 ") + device.info().driver + ' ' + device.info().architecture;
+  const auto produce = [&] {
+    return device.errands.run(stop, "compiling " + ptx.name,
+                              [primary = context.get(), ptx] { return run_assembler(primary, ptx); });
+  };
+  return device.host.cached(toolchain, ptx, stop, produce).code;
+}
+
 sdk::Artifact compile_cuda(Device& device, sdk::Source source, tenon_stop stop) {
   const Nvrtc nvrtc(device.host.text_setting("nvrtc"), cu().version.get<int>());
   // A plain name needs no instantiation, and the host reports a misspelled one better.
@@ -59,7 +77,7 @@ sdk::Artifact compile_cuda(Device& device, sdk::Source source, tenon_stop stop) 
     sdk::set_dependencies(artifact, source, std::move(includes));
     return artifact;
   };
-  return device.host.cached("cuda nvrtc 1 " + nvrtc.identity() + ' ' + device.info().architecture, source, stop,
+  return device.host.cached("cuda nvrtc 2 " + nvrtc.identity() + ' ' + device.info().architecture, source, stop,
                             produce);
 }
 
@@ -83,49 +101,54 @@ void check_cubin(const sdk::Source& source) {
   }
 }
 
-}  // namespace
-
-std::string assemble(const Context& context, const std::string& text, const sdk::Source& origin, tenon_stop stop) {
-  const sdk::Source ptx{.language = TENON_LANGUAGE_PTX,
-                        .text = text,
-                        .name = origin.name,
-                        .optimization = origin.optimization,
-                        .flags = origin.flags,
-                        .max_registers = origin.max_registers};
-  Device& device = context.device;
-  const std::string toolchain =
-      std::string("cuda assembler 1 ") + device.info().driver + ' ' + device.info().architecture;
-  const auto produce = [&] {
-    return device.errands.run(stop, "compiling " + ptx.name,
-                              [primary = context.get(), ptx] { return run_assembler(primary, ptx); });
-  };
-  return device.host.cached(toolchain, ptx, stop, produce).code;
+Compiled from_generated_ptx(const Context& context, sdk::Artifact artifact, const sdk::Source& origin,
+                            tenon_stop stop) {
+  const auto waiting = with_waits(artifact.code);
+  artifact.code = assemble(context, waiting.value_or(artifact.code), origin, stop);
+  return {std::move(artifact), waiting.has_value()};
 }
 
-sdk::Artifact compile_to_cubin(const Context& context, const sdk::Source& source, tenon_stop stop) {
-  Device& device = context.device;
-  sdk::Artifact artifact;
+Compiled from_nvrtc(const Context& context, const sdk::Source& source, tenon_stop stop) {
+  sdk::Artifact artifact = compile_cuda(context.device, source, stop);
+  const std::string ptx = std::exchange(artifact.intermediate, {});
+  if (!is_elf(artifact.code)) return from_generated_ptx(context, std::move(artifact), source, stop);
+  // NVRTC's own cubin stays where the driver's assembler would miss options, or address shared memory more slowly.
+  const bool assembles_alike =
+      source.extra_flags.empty() && !source.has(TENON_COMPILE_DEBUG) && ptx.find(".shared") == std::string::npos;
+  const auto waiting = assembles_alike ? with_waits(ptx) : std::nullopt;
+  try {
+    if (waiting) artifact.code = assemble(context, *waiting, source, stop);
+  } catch (const sdk::Error& error) {
+    // A driver takes the cubins of a later minor version, but not its PTX.
+    if (error.code() != TENON_COMPILATION) throw;
+    return {std::move(artifact)};
+  }
+  return {std::move(artifact), waiting.has_value()};
+}
+
+}  // namespace
+
+Compiled compile_variant(const Context& context, const sdk::Source& intermediate, const sdk::Target& target,
+                         tenon_stop stop) {
+  return from_generated_ptx(context, context.device.host.compile(intermediate, target, stop), intermediate, stop);
+}
+
+Compiled compile_to_cubin(const Context& context, const sdk::Source& source, tenon_stop stop) {
   switch (source.language) {
     case TENON_LANGUAGE_OPENCL_C:
-      artifact =
-          device.host.compile(source, {.kind = TENON_TARGET_PTX, .architecture = device.info().architecture}, stop);
-      break;
+      return compile_variant(context, source,
+                             {.kind = TENON_TARGET_PTX, .architecture = context.device.info().architecture}, stop);
     case TENON_LANGUAGE_CUDA:
-      artifact = compile_cuda(device, source, stop);
-      if (is_elf(artifact.code)) return artifact;
-      break;
+      return from_nvrtc(context, source, stop);
     case TENON_LANGUAGE_PTX:
-      artifact.code = source.text;
-      break;
+      return {{.code = assemble(context, source.text, source, stop)}};
     case TENON_LANGUAGE_CUBIN:
       check_cubin(source);
-      return {.code = source.text};
+      return {{.code = source.text}};
     default:
       throw sdk::Error(TENON_UNSUPPORTED,
                        "cuda cannot build " + source.name + ": it takes OpenCL C, CUDA C++, PTX and cubins");
   }
-  artifact.code = assemble(context, artifact.code, source, stop);
-  return artifact;
 }
 
 }  // namespace tenon::cuda

@@ -7,11 +7,15 @@
 
 namespace tenon::cuda {
 
-/// A cubin from PTX, with the options of the source that it came from.
-std::string assemble(const Context& context, const std::string& text, const sdk::Source& origin, tenon_stop stop);
+/// Its code is a cubin. For OpenCL C the kernels are complete. For CUDA C++ they have names and types but no slots, and
+/// for PTX and cubins there are none.
+struct Compiled : sdk::Artifact {
+  /// See chaining.hpp.
+  bool waits = false;
+};
 
-/// For OpenCL C the result's kernels are complete. For CUDA C++ they have names and types but no slots, and for PTX
-/// and cubins there are none.
-sdk::Artifact compile_to_cubin(const Context& context, const sdk::Source& source, tenon_stop stop);
+Compiled compile_to_cubin(const Context& context, const sdk::Source& source, tenon_stop stop);
+Compiled compile_variant(const Context& context, const sdk::Source& intermediate, const sdk::Target& target,
+                         tenon_stop stop);
 
 }  // namespace tenon::cuda

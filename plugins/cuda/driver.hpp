@@ -94,6 +94,8 @@ struct Driver {
   TENON_CUDA_FUNCTION(stream_context, cuStreamGetCtx, 9020);
   TENON_CUDA_FUNCTION(query_stream, cuStreamQuery, 2000);
   TENON_CUDA_FUNCTION(synchronize_stream, cuStreamSynchronize, 2000);
+  TENON_CUDA_FUNCTION(capture_status, cuStreamIsCapturing, 10000);
+  TENON_CUDA_FUNCTION(write_value, cuStreamWriteValue32, 11070);
   TENON_CUDA_FUNCTION(stream_wait, cuStreamWaitEvent, 3020);
 
   TENON_CUDA_FUNCTION(write, cuMemcpyHtoDAsync, 3020);
@@ -104,7 +106,7 @@ struct Driver {
   TENON_CUDA_FUNCTION(fill_8, cuMemsetD8Async, 3020);
   TENON_CUDA_FUNCTION(fill_16, cuMemsetD16Async, 3020);
   TENON_CUDA_FUNCTION(fill_32, cuMemsetD32Async, 3020);
-  TENON_CUDA_FUNCTION(launch, cuLaunchKernel, 4000);
+  TENON_CUDA_FUNCTION(launch, cuLaunchKernelEx, 11060);
   TENON_CUDA_FUNCTION(launch_on_host, cuLaunchHostFunc, 10000);
 
   TENON_CUDA_FUNCTION(create_event, cuEventCreate, 2000);
@@ -134,6 +136,7 @@ struct Driver {
   TENON_CUDA_FUNCTION(add_launch_node, cuGraphAddKernelNode, 12000);
   TENON_CUDA_FUNCTION(add_copy_node, cuGraphAddMemcpyNode, 10000);
   TENON_CUDA_FUNCTION(add_fill_node, cuGraphAddMemsetNode, 10000);
+  TENON_CUDA_FUNCTION(add_edges, cuGraphAddDependencies, 12030);
   TENON_CUDA_FUNCTION(instantiate_graph, cuGraphInstantiateWithFlags, 11040);
   TENON_CUDA_FUNCTION(destroy_executable, cuGraphExecDestroy, 10000);
   TENON_CUDA_FUNCTION(update_launch_node, cuGraphExecKernelNodeSetParams, 12000);

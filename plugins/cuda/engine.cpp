@@ -4,6 +4,7 @@
 #include <bit>
 #include <tenon/sdk/grid.hpp>
 
+#include "chaining.hpp"
 #include "compiler.hpp"
 
 namespace tenon::cuda {
@@ -15,6 +16,7 @@ std::vector<std::string> list_symbols(CUmodule module) {
   std::vector<std::string> symbols;
   symbols.reserve(functions.size());
   for (CUfunction function : functions) symbols.emplace_back(cu().function_name.get<const char*>(function));
+  std::erase_if(symbols, [](const std::string& symbol) { return symbol.starts_with(releasing_prefix); });
   std::ranges::sort(symbols);
   return symbols;
 }
@@ -68,15 +70,8 @@ std::string mangle_variable(std::string_view name) {
   return symbol + 'E';
 }
 
-sdk::Source intermediate_of(const sdk::Source& source, std::string text) {
-  return {.language = TENON_LANGUAGE_INTERMEDIATE,
-          .text = source.optimization > 0 ? std::move(text) : "",
-          .name = source.name,
-          .extra_flags = source.extra_flags,
-          .optimization = source.optimization,
-          .flags = source.flags,
-          .max_registers = source.max_registers};
-}
+/// Smaller blocks start too slowly to fill a GPU.
+constexpr std::uint32_t full_block = 256;
 
 std::uint32_t attribute_of(CUfunction function, CUfunction_attribute name) {
   return static_cast<std::uint32_t>(cu().function_attribute.get<int>(name, function));
@@ -87,14 +82,14 @@ std::uint32_t attribute_of(CUfunction function, CUfunction_attribute name) {
 Program::Program(Context& its_context, const sdk::Source& source, tenon_stop stop)
     : Program(its_context, source, compile_to_cubin(its_context, source, stop)) {}
 
-Program::Program(Context& its_context, const sdk::Source& source, sdk::Artifact artifact)
+Program::Program(Context& its_context, const sdk::Source& source, Compiled compiled)
     : context(its_context),
       from_opencl_c(source.language == TENON_LANGUAGE_OPENCL_C),
-      intermediate(intermediate_of(source, std::move(artifact.intermediate))),
-      module(context, artifact.code, source.name) {
+      intermediate(sdk::intermediate_source(source, source.optimization > 0 ? std::move(compiled.intermediate) : "")),
+      module(context, compiled, source.name) {
   const Scope scope(context.get());
-  kernels = from_opencl_c ? std::move(artifact.kernels) : list_kernels(module.get(), artifact.kernels);
-  log = std::move(artifact.log);
+  kernels = from_opencl_c ? std::move(compiled.kernels) : list_kernels(module.get(), compiled.kernels);
+  log = std::move(compiled.log);
 }
 
 std::unique_ptr<sdk::Kernel> Program::create_kernel(std::size_t index, tenon_stop /*stop*/) {
@@ -117,7 +112,7 @@ Kernel::Kernel(const Program& its_program, const sdk::Signature& its_signature)
     : program(its_program),
       signature(its_signature),
       multiprocessors_(program.context.device.info().compute_units),
-      general_(program.module.function(signature.symbol)),
+      general_(program.module.find(signature.symbol)),
       variants_(program.context.device.host, signature,
                 {.kind = TENON_TARGET_PTX,
                  .architecture = program.context.device.info().architecture,
@@ -127,39 +122,48 @@ Kernel::Kernel(const Program& its_program, const sdk::Signature& its_signature)
                 [this](const sdk::Target& target, tenon_stop stop) { return build(target, stop); }) {
   const Scope scope(program.context.get());
   const tenon_device_info& device = program.context.device.info();
-  info.max_group_size = attribute_of(general_, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  info.max_group_size = attribute_of(general_.function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   info.group_multiple = device.warp_width;
-  info.registers = attribute_of(general_, CU_FUNC_ATTRIBUTE_NUM_REGS);
-  info.local_bytes = attribute_of(general_, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-  info.private_bytes = attribute_of(general_, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+  info.registers = attribute_of(general_.function, CU_FUNC_ATTRIBUTE_NUM_REGS);
+  info.local_bytes = attribute_of(general_.function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  info.private_bytes = attribute_of(general_.function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
   info.max_launch_local_bytes = device.local_memory_bytes - std::min(device.local_memory_bytes, info.local_bytes);
 }
 
 Kernel::Variant Kernel::build(const sdk::Target& target, tenon_stop stop) const {
   const Context& context = program.context;
-  const std::string ptx = context.device.host.compile(program.intermediate, target, stop).code;
-  Module module(context, assemble(context, ptx, program.intermediate, stop), program.intermediate.name);
-  auto* const function = module.function(signature.symbol);
-  // The host holds launches to the limit that was asked for.
-  allow_large_local(function);
-  return {std::move(module), function};
+  const Compiled compiled = compile_variant(context, program.intermediate, target, stop);
+  // Loading holds up every launch until the device is idle, and a running kernel may be waiting for one of those.
+  if (context.device.specialize == sdk::Specialize::background) context.primary.await_submitted_work(stop);
+  Module module(context, compiled, program.intermediate.name);
+  const Code code = module.find(signature.symbol);
+  if (has_large_local_) allow_large_local(code);
+  return {std::move(module), code};
 }
 
-std::uint64_t Kernel::allow_large_local() const { return allow_large_local(general_); }
+std::uint64_t Kernel::allow_large_local() {
+  has_large_local_ = true;
+  return allow_large_local(general_);
+}
 
-std::uint64_t Kernel::allow_large_local(CUfunction function) const {
+std::uint64_t Kernel::allow_large_local(const Code& code) const {
   const Scope scope(program.context.get());
   const std::uint64_t bytes =
-      program.context.device.large_local_bytes() - attribute_of(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-  cu().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes));
+      program.context.device.large_local_bytes() - attribute_of(code.function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  for (CUfunction function : {code.function, code.releasing})
+    cu().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes));
   return bytes;
 }
 
 void Kernel::choose_local(tenon_grid& grid) const {
-  std::uint32_t items = std::min(256U, info.max_group_size);
-  // A small launch should reach every multiprocessor.
-  const std::uint64_t share = grid.global[0] * grid.global[1] * grid.global[2] / multiprocessors_;
-  if (signature.ungrouped() && share > 2 && share < items) items = std::max<std::uint32_t>(std::bit_floor(share), 64);
+  std::uint32_t items = std::min(full_block, info.max_group_size);
+  const std::uint64_t all = grid.global[0] * grid.global[1] * grid.global[2];
+  if (signature.ungrouped() && all > full_block && all < std::uint64_t{multiprocessors_} * items) {
+    // A small launch should reach every multiprocessor.
+    items = std::clamp<std::uint32_t>(std::bit_floor(all / multiprocessors_), std::min(64U, items), items);
+  } else if (grid.local[0] * grid.local[1] * grid.local[2] >= items) {
+    return;
+  }
   // Up to 8 rows of whole warps, so that neighbours in y share a cache too. A narrower width that was asked for stays.
   const auto rows = static_cast<std::uint32_t>(std::min<std::uint64_t>(grid.global[1], 8));
   const bool is_narrow = rows > 1 && grid.local[0] > 1 && grid.local[0] < 32;
@@ -174,7 +178,7 @@ sdk::LaunchView Kernel::prepare(const tenon_launch& launch) const {
   return view;
 }
 
-CUfunction Kernel::choose(const sdk::LaunchView& launch) {
+Code Kernel::choose(const sdk::LaunchView& launch) {
   const Variant* variant = variants_.find(launch);
   if (variant == nullptr && variants_.is_open()) {
     variants_.expect(launch);
@@ -184,7 +188,7 @@ CUfunction Kernel::choose(const sdk::LaunchView& launch) {
                                                                std::chrono::milliseconds(1)));
     variant = variants_.find(launch);
   }
-  return variant != nullptr ? variant->function : general_;
+  return variant != nullptr ? variant->code : general_;
 }
 
 }  // namespace tenon::cuda

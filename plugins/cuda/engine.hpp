@@ -27,18 +27,20 @@ class Program final : public sdk::Program {
   const Module module;
 
  private:
-  Program(Context& its_context, const sdk::Source& source, sdk::Artifact artifact);
+  Program(Context& its_context, const sdk::Source& source, Compiled compiled);
 };
 
 class Kernel final : public sdk::Kernel {
  public:
   Kernel(const Program& its_program, const sdk::Signature& its_signature);
 
-  [[nodiscard]] std::uint64_t allow_large_local() const;
+  [[nodiscard]] std::uint64_t allow_large_local();
   /// Settles the local size and what can be promised.
   [[nodiscard]] sdk::LaunchView prepare(const tenon_launch& launch) const;
   /// The best code there is for a launch that is being submitted. Launches that keep coming get better code.
-  CUfunction choose(const sdk::LaunchView& launch);
+  Code choose(const sdk::LaunchView& launch);
+  /// Whether `choose` may come to give other code in place of this.
+  [[nodiscard]] bool may_improve(const Code& code) const { return code == general_ && variants_.is_open(); }
 
   const Program& program;
   const sdk::Signature& signature;
@@ -46,15 +48,16 @@ class Kernel final : public sdk::Kernel {
  private:
   struct Variant {
     Module module;
-    CUfunction function;
+    Code code;
   };
 
   void choose_local(tenon_grid& grid) const;
   [[nodiscard]] Variant build(const sdk::Target& target, tenon_stop stop) const;
-  std::uint64_t allow_large_local(CUfunction function) const;
+  std::uint64_t allow_large_local(const Code& code) const;
 
   const std::uint32_t multiprocessors_;
-  const CUfunction general_;
+  const Code general_;
+  std::atomic<bool> has_large_local_ = false;
   std::atomic<std::chrono::steady_clock::time_point> last_general_launch_;
   sdk::Variants<Variant> variants_;
 };

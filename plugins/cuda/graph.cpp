@@ -3,22 +3,33 @@
 #include "launch.hpp"
 
 namespace tenon::cuda {
-namespace {
 
-/// Calls the function for the command's kind, with `leading` and then the command as that function takes it.
-void apply(const tenon_command& command, CUcontext context, const auto& for_launch, const auto& for_copy,
-           const auto& for_fill, auto... leading) {
+Graph::Step::Step(const tenon_command& given) : command(given) {
+  const auto keep = [&](const void* data, std::size_t size) {
+    bytes.assign(static_cast<const std::byte*>(data), static_cast<const std::byte*>(data) + size);
+    return bytes.data();
+  };
+  if (given.kind == TENON_COMMAND_FILL) command.pattern.data = keep(given.pattern.data, given.pattern.size);
+  if (given.kind != TENON_COMMAND_LAUNCH) return;
+  kernel = static_cast<Kernel*>(given.launch->kernel);
+  launch = kernel->prepare(*given.launch);
+  launch.arguments = keep(launch.arguments, kernel->signature.argument_bytes);
+  launch.buffer_bytes = nullptr;
+  launch.stop = {};
+  code = kernel->choose(launch);
+}
+
+void Graph::Step::apply(CUcontext context, const auto& for_launch, const auto& for_copy, const auto& for_fill,
+                        auto... leading) const {
   if (command.kind == TENON_COMMAND_LAUNCH) {
-    Kernel& kernel = *static_cast<Kernel*>(command.launch->kernel);
-    const sdk::LaunchView view = kernel.prepare(*command.launch);
-    const Launch launch(kernel, view, kernel.choose(view));
-    if (launch.is_split()) throw sdk::Error(TENON_UNSUPPORTED, "the launch is too large for one graph node");
-    for_launch(leading..., &launch.piece());
+    const Launch pieces(*kernel, launch, code);
+    if (pieces.is_split()) throw sdk::Error(TENON_UNSUPPORTED, "the launch is too large for one graph node");
+    for_launch(leading..., &pieces.piece());
   } else if (command.kind == TENON_COMMAND_COPY) {
-    const std::uint64_t bytes = command.bytes;
-    const CUDA_MEMCPY3D copy = to_memcpy({{command.to, nullptr, command.to_offset, bytes, bytes},
-                                          {command.from, nullptr, command.from_offset, bytes, bytes},
-                                          bytes,
+    const std::uint64_t size = command.bytes;
+    const CUDA_MEMCPY3D copy = to_memcpy({{command.to, nullptr, command.to_offset, size, size},
+                                          {command.from, nullptr, command.from_offset, size, size},
+                                          size,
                                           1,
                                           1});
     for_copy(leading..., &copy, context);
@@ -31,34 +42,58 @@ void apply(const tenon_command& command, CUcontext context, const auto& for_laun
   }
 }
 
-}  // namespace
-
 Graph::Graph(const Context& context, std::span<const tenon_command> commands)
-    : context_(context.get()), graph_(create<GraphHandle>(context_, cu().create_graph, 0U)), nodes_(commands.size()) {
+    : context_(context.get()), steps_(commands.begin(), commands.end()) {
+  instantiate();
+}
+
+void Graph::instantiate() {
   const Scope scope(context_);
-  for (std::size_t index = 0; index < commands.size(); ++index) {
-    const CUgraphNode* previous = index == 0 ? nullptr : &nodes_[index - 1];
-    apply(commands[index], context_, cu().add_launch_node, cu().add_copy_node, cu().add_fill_node, &nodes_[index],
-          graph_.get(), previous, index == 0 ? 0U : 1U);
+  auto graph = create<GraphHandle>(context_, cu().create_graph, 0U);
+  std::vector<CUgraphNode> nodes(steps_.size());
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    const bool starts_early = index > 0 && steps_[index - 1].kernel != nullptr && steps_[index].code.waits &&
+                              cu().add_edges.unchecked != nullptr;
+    const CUgraphNode* previous = index == 0 || starts_early ? nullptr : &nodes[index - 1];
+    steps_[index].apply(context_, cu().add_launch_node, cu().add_copy_node, cu().add_fill_node, &nodes[index],
+                        graph.get(), previous, previous == nullptr ? 0U : 1U);
+    const CUgraphEdgeData early{.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                                .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+    if (starts_early) cu().add_edges(graph.get(), &nodes[index - 1], &nodes[index], &early, 1U);
   }
-  executable_ = create<ExecutableHandle>(context_, cu().instantiate_graph, graph_.get(), 0U);
+  executable_ = create<ExecutableHandle>(context_, cu().instantiate_graph, graph.get(), 0U);
+  graph_ = std::move(graph);
+  nodes_ = std::move(nodes);
 }
 
 void Graph::update(std::size_t index, const tenon_command& command) {
+  Step step(command);
+  if (!executable_ || (steps_.at(index).code.waits && !step.code.waits))
+    throw sdk::Error(TENON_UNSUPPORTED, "the launch can no longer start early");
   const Scope scope(context_);
   try {
-    apply(command, context_, cu().update_launch_node, cu().update_copy_node, cu().update_fill_node, executable_.get(),
-          nodes_.at(index));
+    step.apply(context_, cu().update_launch_node, cu().update_copy_node, cu().update_fill_node, executable_.get(),
+               nodes_[index]);
   } catch (const sdk::Error& error) {
     // The driver takes only some changes, such as to memory of the same kind. A new graph can take any.
-    if (error.code() != TENON_INVALID_ARGUMENT) throw;
+    if (error.code() == TENON_DEVICE_LOST) throw;
     throw sdk::Error(TENON_UNSUPPORTED, error.what());
   }
+  may_improve_ = may_improve_ || (step.kernel != nullptr && step.kernel->may_improve(step.code));
+  steps_[index] = std::move(step);
 }
 
-void Graph::replay(const Queue& queue) {
-  const Current current(context_);
-  cu().launch_graph(executable_.get(), queue.get());
+void Graph::replay(Queue& queue) {
+  if (std::exchange(may_improve_, false)) {
+    for (Step& step : steps_) {
+      if (step.kernel == nullptr) continue;
+      if (const Code best = step.kernel->choose(step.launch); std::exchange(step.code, best) != best)
+        executable_.reset();
+      may_improve_ = may_improve_ || step.kernel->may_improve(step.code);
+    }
+  }
+  if (!executable_) instantiate();
+  queue.replay(executable_.get());
 }
 
 }  // namespace tenon::cuda

@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <tenon/sdk/grid.hpp>
 
+#include "chaining.hpp"
+
 namespace tenon::cuda {
 
 using sdk::max_cuda_groups;
 
-Launch::Launch(const Kernel& kernel, const sdk::LaunchView& launch, CUfunction function) : where_{.grid = launch.grid} {
+Launch::Launch(const Kernel& kernel, const sdk::LaunchView& launch, const Code& code) : where_{.grid = launch.grid} {
   const tenon_grid& grid = where_.grid;
-  for (std::size_t axis = 0; axis < 3; ++axis) groups_[axis] = sdk::group_count(grid, axis);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    groups_[axis] = grid.local[axis] == 1 ? grid.global[axis] : sdk::group_count(grid, axis);
 
   void** next = arguments_.data();
   for (const sdk::Parameter& parameter : kernel.signature.parameters)
@@ -25,7 +28,7 @@ Launch::Launch(const Kernel& kernel, const sdk::LaunchView& launch, CUfunction f
                          std::to_string(groups_[1]) + " x " + std::to_string(groups_[2]) +
                          " blocks, and CUDA allows 2147483647 x 65535 x 65535; use larger blocks");
   }
-  piece_ = {.func = function,
+  piece_ = {.func = groups_[0] * groups_[1] * groups_[2] <= most_releasing_blocks ? code.releasing : code.function,
             .blockDimX = grid.local[0],
             .blockDimY = grid.local[1],
             .blockDimZ = grid.local[2],

@@ -12,7 +12,7 @@ namespace tenon::cuda {
 /// OpenCL C with more groups than CUDA allows comes in several pieces. It allocates nothing.
 class Launch {
  public:
-  Launch(const Kernel& kernel, const sdk::LaunchView& launch, CUfunction function);
+  Launch(const Kernel& kernel, const sdk::LaunchView& launch, const Code& code);
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
 

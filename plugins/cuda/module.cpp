@@ -1,8 +1,11 @@
 #include "module.hpp"
 
+#include "chaining.hpp"
+
 namespace tenon::cuda {
 
-Module::Module(const Context& context, const std::string& cubin, const std::string& name) {
+Module::Module(const Context& context, const Compiled& compiled, const std::string& name) : waits_(compiled.waits) {
+  const std::string& cubin = compiled.code;
   try {
     handle_ = create<ModuleHandle>(context.get(), cu().load_module, cubin.data());
   } catch (const sdk::Error& error) {
@@ -15,9 +18,13 @@ Module::Module(const Context& context, const std::string& cubin, const std::stri
   if (calls("vprintf") || calls("__assertfail")) context.primary.has_output = true;
 }
 
-CUfunction Module::function(const std::string& symbol) const {
+Code Module::find(const std::string& symbol) const {
   const Scope scope(handle_.get_deleter().context);
-  return cu().function.get<CUfunction>(get(), symbol.c_str());
+  auto* const function = cu().function.get<CUfunction>(get(), symbol.c_str());
+  CUfunction twin = nullptr;
+  const bool has_twin =
+      waits_ && cu().function.unchecked(&twin, get(), (releasing_prefix + symbol).c_str()) == CUDA_SUCCESS;
+  return {function, has_twin ? twin : function, waits_};
 }
 
 }  // namespace tenon::cuda

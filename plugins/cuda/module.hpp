@@ -2,21 +2,32 @@
 
 #include <string>
 
-#include "context.hpp"
+#include "compiler.hpp"
 
 namespace tenon::cuda {
+
+/// A kernel's code.
+struct Code {
+  bool operator==(const Code&) const = default;
+
+  CUfunction function = nullptr;
+  /// See chaining.hpp for these two. A kernel without a twin has `function` here too.
+  CUfunction releasing = nullptr;
+  bool waits = false;
+};
 
 /// A loaded cubin.
 class Module {
  public:
   /// `name` is for messages.
-  Module(const Context& context, const std::string& cubin, const std::string& name);
+  Module(const Context& context, const Compiled& compiled, const std::string& name);
 
   [[nodiscard]] CUmodule get() const noexcept { return handle_.get(); }
-  [[nodiscard]] CUfunction function(const std::string& symbol) const;
+  [[nodiscard]] Code find(const std::string& symbol) const;
 
  private:
   ModuleHandle handle_;
+  bool waits_;
 };
 
 }  // namespace tenon::cuda

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <future>
 #include <map>
@@ -277,6 +278,25 @@ Nvrtc::Nvrtc(const std::string& path, int driver_version) {
 const std::string& Nvrtc::identity() const { return library_->identity; }
 
 sdk::Artifact Nvrtc::compile(const sdk::Source& given, int architecture, const std::weak_ptr<void>& interest) const {
+  try {
+    return compile_once(given, architecture, interest);
+  } catch (const sdk::Error& first) {
+    if (first.code() != TENON_COMPILATION || std::string_view(first.what()).find("undefined") == std::string_view::npos)
+      throw;
+    // Source that was written for nvcc counts on the names that the host's headers bring.
+    sdk::Source helped = given;
+    helped.extra_flags.emplace_back("--pre-include=tenon_implied.h");
+    try {
+      return compile_once(helped, architecture, interest);
+    } catch (const sdk::Error& second) {
+      if (std::strlen(second.what()) < std::strlen(first.what())) throw;
+    }
+    throw;
+  }
+}
+
+sdk::Artifact Nvrtc::compile_once(const sdk::Source& given, int architecture,
+                                  const std::weak_ptr<void>& interest) const {
   const Library& nvrtc = *library_;
   const sdk::Source source = with_standard_headers(given);
   const auto newer = std::ranges::upper_bound(nvrtc.architectures, architecture);
@@ -297,12 +317,12 @@ sdk::Artifact Nvrtc::compile(const sdk::Source& given, int architecture, const s
   const std::string target = known == architecture ? "sm_" + std::to_string(known) : portable;
   const Compilation compilation(nvrtc, source, with_code_options(language_options(nvrtc, source, target), source),
                                 interest);
-  sdk::Artifact artifact{.code = compilation.cubin(), .log = compilation.log()};
+  sdk::Artifact artifact{.code = compilation.cubin(), .intermediate = compilation.ptx(), .log = compilation.log()};
   // NVRTC has no option that covers every warning.
   if (source.has(TENON_COMPILE_WARNINGS_AS_ERRORS) && artifact.log.find("warning") != std::string::npos) {
     throw sdk::Error(TENON_COMPILATION, artifact.log + "Warnings are treated as errors.");
   }
-  if (artifact.code.empty()) artifact.code = compilation.ptx();
+  if (artifact.code.empty()) artifact.code = artifact.intermediate;
   try {
     artifact.kernels = described.get();
   } catch (const sdk::Error& error) {

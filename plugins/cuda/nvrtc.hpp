@@ -17,15 +17,18 @@ class Nvrtc {
   /// Names the library and its headers exactly enough for a cache key.
   [[nodiscard]] const std::string& identity() const;
 
-  /// The code is a cubin, or PTX for an architecture (90 for sm_90) that is newer than this NVRTC. The source's entries
-  /// are name expressions. The kernels have no slots. It gives up once `interest`
-  /// has expired.
+  /// The intermediate is PTX. The code is a cubin, or that PTX for an architecture (90 for sm_90) that is newer than
+  /// this NVRTC. The source's entries are name expressions. The kernels have no slots. It gives up once `interest`
+  /// expires.
   [[nodiscard]] sdk::Artifact compile(const sdk::Source& given, int architecture,
                                       const std::weak_ptr<void>& interest) const;
 
   class Library;
 
  private:
+  [[nodiscard]] sdk::Artifact compile_once(const sdk::Source& given, int architecture,
+                                           const std::weak_ptr<void>& interest) const;
+
   const Library* library_;
 };
 

@@ -1,6 +1,7 @@
 #include "primary.hpp"
 
-#include <map>
+#include <tenon/sdk/waiting.hpp>
+#include <vector>
 
 namespace tenon::cuda {
 
@@ -44,18 +45,54 @@ void Primary::free(CUdeviceptr memory) noexcept {
   cu().synchronize_stream.unchecked(pool_stream_.get());
 }
 
-std::shared_ptr<void> Primary::borrow_stage() {
-  void* stage = nullptr;
-  if (const std::scoped_lock lock(stages_mutex_); !spare_stages_.empty()) {
-    stage = spare_stages_.back();
-    spare_stages_.pop_back();
-  }
+std::shared_ptr<void> Primary::borrow_pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  if (const std::scoped_lock lock(mutex_); auto spare = spare_pinned_.extract(bytes)) memory = spare.mapped();
   const Scope scope(context);
-  if (stage == nullptr) cu().allocate_pinned(&stage, stage_bytes, 0U);
-  return {stage, [this](void* returned) {
-            const std::scoped_lock lock(stages_mutex_);
-            spare_stages_.push_back(returned);
+  if (memory == nullptr) cu().allocate_pinned(&memory, bytes, CU_MEMHOSTALLOC_DEVICEMAP);
+  return {memory, [this, bytes](void* returned) {
+            const std::scoped_lock lock(mutex_);
+            spare_pinned_.emplace(bytes, returned);
           }};
+}
+
+std::shared_ptr<CUstream_st> Primary::create_stream(int priority) {
+  const auto destroy = [this](CUstream stream) {
+    const StreamHandle owner(stream, {context});
+    const std::scoped_lock lock(mutex_);
+    streams_.erase(stream);
+  };
+  std::shared_ptr<CUstream_st> stream(
+      create<StreamHandle>(context, cu().create_stream, CU_STREAM_NON_BLOCKING, priority).release(), destroy);
+  const std::scoped_lock lock(mutex_);
+  streams_.insert(stream.get());
+  return stream;
+}
+
+void Primary::await_submitted_work(tenon_stop stop) {
+  const Scope scope(context);
+  std::vector<EventHandle> events;
+  std::unique_lock lock(mutex_);
+  for (CUstream stream : streams_) {
+    CUstreamCaptureStatus capture{};
+    cu().capture_status(stream, &capture);
+    if (capture == CU_STREAM_CAPTURE_STATUS_NONE) events.push_back(record_event(context, stream));
+  }
+  lock.unlock();
+  sdk::poll_until(TENON_FOREVER, 0, [&] {
+    sdk::throw_if_stopped(stop, "the wait");
+    std::erase_if(events, [](const EventHandle& event) {
+      return cu().query_event.unchecked(event.get()) != CUDA_ERROR_NOT_READY;
+    });
+    return events.empty();
+  });
+}
+
+EventHandle record_event(CUcontext context, CUstream stream, unsigned flags) {
+  const Current current(context);
+  auto event = create<EventHandle>(context, cu().create_event, flags);
+  cu().record_event(event.get(), stream);
+  return event;
 }
 
 }  // namespace tenon::cuda

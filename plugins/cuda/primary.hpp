@@ -4,9 +4,10 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
-#include <vector>
+#include <set>
 
 #include "driver.hpp"
 
@@ -14,8 +15,6 @@ namespace tenon::cuda {
 
 class Primary {
  public:
-  static constexpr std::size_t stage_bytes = std::size_t{4} << 20;
-
   /// Retains it on first use and never releases it, since the last release would reset it.
   static Primary& of(CUdevice device);
 
@@ -23,8 +22,13 @@ class Primary {
   CUdeviceptr allocate(std::uint64_t bytes);
   void free(CUdeviceptr memory) noexcept;
 
-  /// Lends `stage_bytes` of pinned memory. It is kept for reuse, since freeing it waits for the whole device.
-  std::shared_ptr<void> borrow_stage();
+  /// Pinned memory is kept for reuse, since freeing it waits for the whole device. Ask for few different sizes.
+  std::shared_ptr<void> borrow_pinned(std::size_t bytes);
+
+  /// A stream for a queue. It never waits for the default stream.
+  std::shared_ptr<CUstream_st> create_stream(int priority);
+  /// Waits for what those streams hold now.
+  void await_submitted_work(tenon_stop stop);
 
   const CUcontext context;
   /// Whether any code that was loaded can print.
@@ -37,8 +41,12 @@ class Primary {
   CUmemoryPool pool_ = nullptr;
   StreamHandle pool_stream_;
 
-  std::mutex stages_mutex_;
-  std::vector<void*> spare_stages_;
+  std::mutex mutex_;
+  std::multimap<std::size_t, void*> spare_pinned_;
+  std::set<CUstream> streams_;
 };
+
+/// An event that the stream reaches after its work so far.
+EventHandle record_event(CUcontext context, CUstream stream, unsigned flags = CU_EVENT_DISABLE_TIMING);
 
 }  // namespace tenon::cuda

@@ -7,6 +7,7 @@
 #include <tenon/sdk/pitched.hpp>
 
 #include "launch.hpp"
+#include "parallel_copy.hpp"
 
 namespace tenon::cuda {
 namespace {
@@ -69,86 +70,127 @@ bool Queue::drains_within(std::uint64_t timeout_ns) const {
                          [&] { return has_finished(cu().query_stream.unchecked(stream_), cu().query_stream.name); });
 }
 
-// Given pageable memory, the driver blocks behind the stream's earlier work, or reads the memory before that work has
-// written it. So behind work that lasts, the stream itself moves the bytes through pinned memory.
-void* Queue::stage_for(const void* host) {
-  constexpr std::uint64_t patience_ns = 200'000;
-  if (!is_pageable(host) || drains_within(patience_ns)) return nullptr;
-  if (!stage_) stage_ = primary_.borrow_stage();
-  return stage_.get();
-}
-
-void Queue::copy_on_host(void* to, const void* from, std::uint64_t bytes) {
-  struct Copy {
-    void* to;
-    const void* from;
-    std::uint64_t bytes;
-  };
-  const CUhostFn run = [](void* user) {
-    const std::unique_ptr<Copy> copy(static_cast<Copy*>(user));
-    std::memcpy(copy->to, copy->from, copy->bytes);
-  };
-  auto copy = std::make_unique<Copy>(Copy{to, from, bytes});
-  cu().launch_on_host(stream_, run, copy.get());
-  std::ignore = copy.release();
-}
-
-void Queue::write(tenon_memory to, std::uint64_t offset, const void* from, std::uint64_t bytes) {
-  const Scope scope(context_);
-  void* const stage = stage_for(from);
-  if (stage == nullptr) return cu().write(to + offset, from, bytes, stream_);
-  for (std::uint64_t done = 0; done < bytes; done += Primary::stage_bytes) {
-    const auto part = std::min<std::uint64_t>(bytes - done, Primary::stage_bytes);
-    copy_on_host(stage, static_cast<const std::byte*>(from) + done, part);
-    cu().write(to + offset + done, stage, part, stream_);
+// The stream writes to host memory, which shows sooner than the driver's own calls do.
+bool Queue::signals_within(std::uint64_t timeout_ns) {
+  const std::unique_lock lock(signal_mutex_, std::try_to_lock);
+  if (!lock) return false;
+  if (!signal_) {
+    signal_ = primary_.borrow_pinned(sizeof(std::uint32_t));
+    signal_address_ = cu().pinned_address.get<CUdeviceptr>(signal_.get(), 0U);
   }
+  const std::atomic_ref signal(*static_cast<std::uint32_t*>(signal_.get()));
+  // A write that came too late for an earlier call may still be on its way, with a value that is not used again.
+  static std::atomic<std::uint32_t> unused_value = 0;
+  const std::uint32_t value = ++unused_value;
+  signal = ~value;
+  return signal_address_ != 0 && cu().write_value.unchecked(stream_, signal_address_, value, 0U) == CUDA_SUCCESS &&
+         sdk::poll_until(timeout_ns, timeout_ns, [&] { return signal == value; });
+}
+
+void Queue::count(Last kind) noexcept {
+  last_.store(kind, std::memory_order_relaxed);
+  if (kind != Last::finished_read)
+    submitted_.store(submitted_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+}
+
+bool Queue::can_copy_at_once(std::uint64_t bytes) const {
+  constexpr std::uint64_t patience_ns = 200'000;
+  return bytes <= Staging::short_bytes && ((!is_shared_ && finished_ == submitted_) || drains_within(patience_ns));
+}
+
+// Given ordinary memory, the driver is slow, and blocks behind the stream's earlier work or overtakes it.
+void Queue::write(tenon_memory to, std::uint64_t offset, const void* from, std::uint64_t bytes) {
+  // The driver sends so few bytes with the command itself.
+  constexpr std::uint64_t inline_bytes = 16 << 10;
+  const Scope scope(context_);
+  if (!is_pageable(from)) {
+    cu().write(to + offset, from, bytes, stream_);
+  } else if (!can_copy_at_once(bytes)) {
+    staging_.write(to + offset, from, bytes);
+  } else if (bytes <= inline_bytes) {
+    cu().write(to + offset, from, bytes, stream_);
+    return count(Last::inline_write);
+  } else {
+    parallel_copy(staging_.short_stage(), from, bytes, true);
+    cu().write(to + offset, staging_.short_stage(), bytes, stream_);
+  }
+  count(Last::other);
 }
 
 void Queue::read(void* to, tenon_memory from, std::uint64_t offset, std::uint64_t bytes) {
   const Scope scope(context_);
-  void* const stage = stage_for(to);
-  if (stage == nullptr) return cu().read(to, from + offset, bytes, stream_);
-  for (std::uint64_t done = 0; done < bytes; done += Primary::stage_bytes) {
-    const auto part = std::min<std::uint64_t>(bytes - done, Primary::stage_bytes);
-    cu().read(stage, from + offset + done, part, stream_);
-    copy_on_host(static_cast<std::byte*>(to) + done, stage, part);
+  if (!is_pageable(to)) {
+    cu().read(to, from + offset, bytes, stream_);
+  } else if (!can_copy_at_once(bytes)) {
+    staging_.read(to, from + offset, bytes);
+  } else {
+    cu().read(staging_.short_stage(), from + offset, bytes, stream_);
+    cu().synchronize_stream(stream_);
+    parallel_copy(to, staging_.short_stage(), bytes, false);
+    finished_ = submitted_.load();
+    return count(Last::finished_read);
   }
+  count(Last::other);
 }
 
 void Queue::copy(tenon_memory to, std::uint64_t to_offset, tenon_memory from, std::uint64_t from_offset,
                  std::uint64_t bytes) {
   const Current current(context_);
   cu().copy(to + to_offset, from + from_offset, bytes, stream_);
+  count(Last::other);
 }
 
 void Queue::launch(sdk::Kernel& kernel, const tenon_launch& launch) {
-  const Current current(context_);
   auto& ours = static_cast<Kernel&>(kernel);
   const sdk::LaunchView view = ours.prepare(launch);
-  Launch pieces(ours, view, ours.choose(view));
+  const Code code = ours.choose(view);
+  CUlaunchAttribute early;
+  early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  early.value.programmaticStreamSerializationAllowed = 1;
+  const bool starts_early = code.waits && last_ == Last::kernel && !is_shared_ && !timed_;
+  Launch pieces(ours, view, code);
   do {
     const CUDA_KERNEL_NODE_PARAMS& piece = pieces.piece();
-    cu().launch(piece.func, piece.gridDimX, piece.gridDimY, piece.gridDimZ, piece.blockDimX, piece.blockDimY,
-                piece.blockDimZ, piece.sharedMemBytes, stream_, piece.kernelParams, nullptr);
+    const CUlaunchConfig shape{piece.gridDimX,  piece.gridDimY,        piece.gridDimZ,       piece.blockDimX,
+                               piece.blockDimY, piece.blockDimZ,       piece.sharedMemBytes, stream_,
+                               &early,          starts_early ? 1U : 0U};
+    // Recent drivers take the context from the stream, and others refuse the launch without any effect.
+    if (!owned_ || cu().launch.unchecked(&shape, piece.func, piece.kernelParams, nullptr) != CUDA_SUCCESS) {
+      const Current current(context_);
+      cu().launch(&shape, piece.func, piece.kernelParams, nullptr);
+    }
+    count(Last::kernel);
   } while (pieces.advance());
 }
 
-std::unique_ptr<sdk::Fence> Queue::mark() {
+void Queue::replay(CUgraphExec graph) {
   const Current current(context_);
-  auto event = create<EventHandle>(context_, cu().create_event, timed_ ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING);
-  cu().record_event(event.get(), stream_);
-  return std::make_unique<Fence>(primary_, std::move(event));
+  cu().launch_graph(graph, stream_);
+  count(Last::other);
+}
+
+std::unique_ptr<sdk::Fence> Queue::mark() {
+  return std::make_unique<Fence>(primary_,
+                                 record_event(context_, stream_, timed_ ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING));
 }
 
 void Queue::await(sdk::Fence& fence) {
   const Current current(context_);
   cu().stream_wait(stream_, static_cast<Fence&>(fence).get(), 0U);
+  count(Last::other);
 }
 
 // cuStreamSynchronize would spin for as long as the work takes.
 void Queue::finish() {
+  const std::uint64_t submitted = submitted_;
+  const Last last = last_.exchange(Last::other);
+  const bool prints = primary_.has_output;
+  if (last == Last::finished_read && finished_ == submitted && !is_shared_ && !prints) return;
   const Scope scope(context_);
-  if (primary_.has_output || !drains_within(sdk::gpu_spin_ns)) mark()->wait(TENON_FOREVER);
+  const bool can_signal = last == Last::kernel || last == Last::inline_write;
+  if (prints || !(can_signal ? signals_within(sdk::gpu_spin_ns) : drains_within(sdk::gpu_spin_ns)))
+    mark()->wait(TENON_FOREVER);
+  finished_ = submitted;
 }
 
 void Queue::fill(tenon_memory to, std::uint64_t offset, std::uint64_t bytes, tenon_bytes pattern) {
@@ -158,7 +200,7 @@ void Queue::fill(tenon_memory to, std::uint64_t offset, std::uint64_t bytes, ten
     if (fill->elementSize == 1) cu().fill_8(start, static_cast<std::uint8_t>(fill->value), fill->width, stream_);
     if (fill->elementSize == 2) cu().fill_16(start, static_cast<std::uint16_t>(fill->value), fill->width, stream_);
     if (fill->elementSize == 4) cu().fill_32(start, fill->value, fill->width, stream_);
-    return;
+    return count(Last::other);
   }
   // The driver takes a small pageable seed with the command. Each copy then doubles what is filled.
   std::array<std::byte, 4096> seed{};
@@ -166,6 +208,7 @@ void Queue::fill(tenon_memory to, std::uint64_t offset, std::uint64_t bytes, ten
   cu().write(start, seed.data(), std::min<std::uint64_t>(bytes, seed.size()), stream_);
   for (std::uint64_t done = seed.size(); done < bytes; done *= 2)
     cu().copy(start + done, start, std::min(done, bytes - done), stream_);
+  count(Last::other);
 }
 
 void Queue::copy_pitched(const tenon_pitched_copy& copy) {
@@ -174,6 +217,7 @@ void Queue::copy_pitched(const tenon_pitched_copy& copy) {
   sdk::for_each_box(copy, [&](const tenon_pitched_copy& box) {
     const CUDA_MEMCPY3D description = to_memcpy(box);
     cu().copy_box(&description, stream_);
+    count(Last::other);
   });
 }
 
@@ -182,6 +226,7 @@ void Queue::copy_peer(tenon_memory to, std::uint64_t to_offset, const Context& f
   if (from_context.get() == context_) return copy(to, to_offset, from, from_offset, bytes);
   const Scope scope(context_);
   cu().copy_peer(to + to_offset, context_, from + from_offset, from_context.get(), bytes, stream_);
+  count(Last::other);
 }
 
 }  // namespace tenon::cuda

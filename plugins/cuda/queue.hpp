@@ -1,10 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "context.hpp"
+#include "staging.hpp"
 
 namespace tenon::cuda {
 
@@ -29,9 +32,15 @@ class Queue final : public sdk::Queue {
  public:
   /// Borrows the stream.
   Queue(Context& context, CUstream stream, std::uint32_t flags)
-      : primary_(context.primary), context_(context.get()), stream_(stream), timed_((flags & TENON_QUEUE_TIMED) != 0) {}
-  Queue(Context& context, StreamHandle stream, std::uint32_t flags) : Queue(context, stream.get(), flags) {
+      : primary_(context.primary),
+        context_(context.get()),
+        stream_(stream),
+        timed_((flags & TENON_QUEUE_TIMED) != 0),
+        staging_(primary_, stream) {}
+  Queue(Context& context, std::shared_ptr<CUstream_st> stream, std::uint32_t flags)
+      : Queue(context, stream.get(), flags) {
     owned_ = std::move(stream);
+    is_shared_ = false;
   }
 
   void write(tenon_memory to, std::uint64_t offset, const void* from, std::uint64_t bytes) override;
@@ -47,21 +56,39 @@ class Queue final : public sdk::Queue {
   void copy_pitched(const tenon_pitched_copy& copy);
   void copy_peer(tenon_memory to, std::uint64_t to_offset, const Context& from_context, tenon_memory from,
                  std::uint64_t from_offset, std::uint64_t bytes);
-  [[nodiscard]] tenon_native native() const noexcept { return sdk::to_native(stream_); }
-  [[nodiscard]] CUstream get() const noexcept { return stream_; }
+  void replay(CUgraphExec graph);
+  [[nodiscard]] tenon_native native() noexcept {
+    is_shared_ = true;
+    return sdk::to_native(stream_);
+  }
 
  private:
+  /// How the newest command ends, which decides the quickest way to wait for it.
+  enum class Last : std::uint8_t { kernel, inline_write, finished_read, other };
+
+  void count(Last kind) noexcept;
   [[nodiscard]] bool drains_within(std::uint64_t timeout_ns) const;
-  /// Null if the driver can copy `host` itself, else pinned memory to pass the copy through.
-  void* stage_for(const void* host);
-  void copy_on_host(void* to, const void* from, std::uint64_t bytes);
+  [[nodiscard]] bool signals_within(std::uint64_t timeout_ns);
+  /// Whether the copy is short and the stream idle, so that the calling thread can move the bytes.
+  [[nodiscard]] bool can_copy_at_once(std::uint64_t bytes) const;
 
   Primary& primary_;
   CUcontext context_;
   CUstream stream_;
   bool timed_;
-  StreamHandle owned_;
-  std::shared_ptr<void> stage_;
+  std::shared_ptr<CUstream_st> owned_;
+  Staging staging_;
+
+  /// Others may submit to the stream too, so the counts below tell nothing.
+  std::atomic<bool> is_shared_ = true;
+  /// Commands that the driver has taken, and how many of them are known to have finished.
+  std::atomic<std::uint64_t> submitted_ = 0;
+  std::atomic<std::uint64_t> finished_ = 0;
+  std::atomic<Last> last_ = Last::other;
+
+  std::mutex signal_mutex_;
+  std::shared_ptr<void> signal_;
+  CUdeviceptr signal_address_ = 0;
 };
 
 /// A fill as one of the driver's own, which repeat 1, 2 or 4 aligned bytes. Nothing if it is not one of those.

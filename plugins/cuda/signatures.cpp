@@ -38,6 +38,13 @@ bool is_vector_name(std::string_view name) {
   return rest.empty() || rest == "_16a" || rest == "_32a";
 }
 
+/// "inner::k" for the kernel k in that namespace.
+std::string with_namespaces(const sdk::Signature& kernel) {
+  const std::string declaration = boost::core::demangle(kernel.symbol.c_str());
+  const std::string qualified = declaration.substr(0, declaration.find('('));
+  return qualified.ends_with("::" + kernel.name) && qualified.find(' ') == std::string::npos ? qualified : kernel.name;
+}
+
 class Describer {
  public:
   explicit Describer(const DebugEntries& entries) : entries_(entries) {}
@@ -147,9 +154,11 @@ std::vector<sdk::Signature> read_signatures(const std::string& ptx) {
   std::map<std::string, int> uses;
   for (const auto& [key, entry] : entries) {
     if (entry.tag != Tag::function || pending.erase(describer.declaration(entry).symbol) == 0) continue;
-    ++uses[kernels.emplace_back(describer.kernel(entry)).name];
+    sdk::Signature& kernel = kernels.emplace_back(describer.kernel(entry));
+    kernel.name = with_namespaces(kernel);
+    ++uses[kernel.name];
   }
-  // Overloads, and namesakes in other namespaces, need their whole declaration to tell them apart.
+  // Overloads need their whole declaration to tell them apart.
   for (sdk::Signature& kernel : kernels) {
     if (uses[kernel.name] > 1 && kernel.name != kernel.symbol)
       kernel.name = boost::core::demangle(kernel.symbol.c_str());

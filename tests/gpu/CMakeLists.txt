@@ -10,8 +10,14 @@ if(TARGET tenon_plugin_opencl)
 endif()
 
 if(TARGET tenon_plugin_cuda)
-  target_sources(drivers_test PRIVATE cuda_test.cpp cuda_variants_test.cpp nvrtc_test.cpp)
+  target_sources(drivers_test PRIVATE cuda_test.cpp cuda_variants_test.cpp nvrtc_test.cpp stand_in_test.cpp)
   target_link_libraries(drivers_test PRIVATE tenon_nvrtc)
+
+  add_library(stand_in_driver SHARED stand_in_driver.cpp)
+  set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in)
+  target_include_directories(stand_in_driver SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})
+  add_dependencies(drivers_test stand_in_driver)
 
   find_library(TENON_CUDART cudart HINTS ${TENON_CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
   find_library(TENON_CUBLAS cublas HINTS ${TENON_CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)

@@ -22,7 +22,7 @@ TEST_P(Cuda, ChecksArgumentsByNameAndType) {
   for (int build = 0; build < 2; ++build) {
     const Engine fresh(isolated_options());
     const Kernel add = fresh.compile(add_cuda, {.device = selector});
-    EXPECT_EQ(fresh.cache_info().hits, build);
+    EXPECT_EQ(fresh.cache_info().misses == 0, build == 1);
     std::vector<int> x(1009, 1);
     fresh.execute(add, {.global = x.size(), .device = selector}, x, 2);
     EXPECT_THAT(x, Each(3));
@@ -159,6 +159,50 @@ TEST_P(Cuda, CopiesOfOrdinaryMemoryQueueBehindARunningKernel) {
   EXPECT_FALSE(held.is_complete());
   gate.open();
   EXPECT_TRUE(queue.read(second) == values);
+}
+
+TEST_P(Cuda, CopiesOfEverySizeAndAlignmentArriveWhole) {
+  constexpr std::size_t mebibyte = 1 << 20;
+  std::vector<std::uint8_t> sent((70 * mebibyte) + 64);
+  for (std::size_t at = 0; at < sent.size(); ++at) sent[at] = at * 2654435761U >> 13;
+  const auto buffer = context.allocate<std::uint8_t>(sent.size());
+  for (const std::size_t size : {std::size_t{1}, std::size_t{20'001}, mebibyte + 3, 2 * mebibyte, (2 * mebibyte) + 1,
+                                 (33 * mebibyte) + 7, 70 * mebibyte}) {
+    const auto part = std::span(sent).subspan(size % 5, size);
+    std::vector<std::uint8_t> received(size + 4);
+    queue.write_async(buffer.view(1, size), part);
+    queue.read(std::span(received).subspan(3, size), buffer.view(1, size));
+    EXPECT_TRUE(std::ranges::equal(std::span(received).subspan(3, size), part)) << size;
+    EXPECT_EQ(received[2] + received.back(), 0) << size;
+  }
+}
+
+TEST_P(Cuda, EachKernelInARowSeesAllWritesOfTheOneBefore) {
+  constexpr int count = 1 << 15;
+  constexpr int steps = 200;
+  for (const char* source : {"kernel void k(global int* to, global const int* from) { to[get_global_id(0)] = 1 + "
+                             "from[32767 - get_global_id(0)]; }",
+                             "__global__ void k(int* to, int* from) { int i = blockIdx.x * blockDim.x + threadIdx.x; "
+                             "to[i] = 1 + from[32767 - i]; }",
+                             "__global__ void k(int* to, int* from) { int i = blockIdx.x * blockDim.x + threadIdx.x; "
+                             "to[i] = 1 + __ldg(from + 32767 - i); }"}) {
+    const Kernel kernel = compile(source);
+    const std::array both{context.upload(std::vector<int>(count)), context.allocate<int>(count)};
+    const auto submit = [&](const Queue& recorder) {
+      for (int step = 0; step < steps; ++step)
+        recorder.launch(kernel, {.global = count}, both[1 - (step % 2)], both[step % 2]);
+    };
+    const Graph graph = queue.record(submit);
+    // Long enough for a variant to take over.
+    int replays = 0;
+    for (const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
+         std::chrono::steady_clock::now() < end; ++replays) {
+      queue.replay(graph);
+      submit(queue);
+      queue.finish();
+    }
+    EXPECT_THAT(queue.read(both[0]), Each(2 * replays * steps)) << source;
+  }
 }
 
 TEST_P(Cuda, AnotherContextWorksBesideARunningKernel) {

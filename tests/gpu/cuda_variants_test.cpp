@@ -60,14 +60,42 @@ TEST_P(CudaVariants, ApproximateMathGivesTheSameBitsForKnownArguments) {
 TEST_P(CudaVariants, ALoopGetsOneInTheBackgroundWhileAScalarChanges) {
   const Kernel add = compile(add_opencl);
   const auto x = context.upload(std::vector<int>(64));
-  const auto misses = engine.cache_info().misses;
+  const auto lookups = [&] { return engine.cache_info().hits + engine.cache_info().misses; };
+  const auto before = lookups();
   const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   int sum = 0;
   for (int turn = 0; std::chrono::steady_clock::now() < end; sum += turn++ % 100)
     queue.launch(add, {.global = 64}, x, turn % 100).wait();
   EXPECT_THAT(queue.read(x), Each(sum));
   // One step to PTX, and one from there.
-  EXPECT_EQ(engine.cache_info().misses - misses, 2);
+  EXPECT_EQ(lookups() - before, 2);
+}
+
+TEST_P(CudaVariants, AGraphChecksThePromisesOfNewArguments) {
+  const Context own = eager.context(selector);
+  const Queue ordered = own.default_queue();
+  const Kernel add = own.compile(add_opencl);
+  const auto x = own.upload(std::vector<int>(4));
+  const Graph graph = ordered.record([&](const Queue& recorder) {
+    for (const int n : {1, 1}) recorder.launch(add, {.global = 4}, x, n);
+  });
+  for (const int n : {1, 20, 300}) {
+    graph.set_argument(1, "n", n);
+    ordered.replay(graph);
+  }
+  EXPECT_TRUE(graph.is_native());
+  EXPECT_THAT(ordered.read(x), Each(324));
+}
+
+TEST_P(CudaVariants, NoneLoadsWhileAKernelWaitsForALaterLaunch) {
+  const Kernel add = compile(add_opencl);
+  const auto x = context.upload(std::vector<int>(64));
+  Gate gate(context);
+  const Event held = gate.hold(context.create_queue());
+  for (const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+       std::chrono::steady_clock::now() < end;)
+    queue.launch(add, {.global = 64}, x, 1).wait();
+  EXPECT_FALSE(held.is_complete());
 }
 
 TEST_P(CudaVariants, ConstantBuffersAndUnalignedBytesLoad) {

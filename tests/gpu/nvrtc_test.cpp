@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 
+#include "chaining.hpp"
 #include "helpers.hpp"
 
 namespace tenon::test {
@@ -22,6 +23,23 @@ std::vector<std::string> names_of(const sdk::Artifact& artifact) {
   names.reserve(artifact.kernels.size());
   for (const sdk::Signature& kernel : artifact.kernels) names.push_back(kernel.name);
   return names;
+}
+
+TEST(Nvrtc, OnlyKernelsThatAWaitProtectsMayStartEarly) {
+  const auto chained = [](const std::string& body, int architecture = 90) {
+    const std::string text = "__global__ void k(int* x, int n) {" + body + "}";
+    return cuda::with_waits(compile({.text = text}, architecture).intermediate).value_or("none");
+  };
+  EXPECT_THAT(chained("if (n > 0) ++*x;"), testing::ContainsRegex("launch_dependents.*griddepcontrol.wait.*ld.global"));
+  EXPECT_THAT(chained("while (n != 0) n = x[n]; *x = 1;"),
+              testing::AllOf(HasSubstr("griddepcontrol.wait"), testing::Not(HasSubstr("launch_dependents"))));
+  EXPECT_EQ(chained("*x = __ldg(x + n);"), "none");
+  EXPECT_EQ(chained("++*x;", 80), "none");
+}
+
+TEST(Nvrtc, KnowsTheNamesThatNvccImplies) {
+  EXPECT_THAT(names_of(compile({.text = "__global__ void k(uint32_t* x, float* y) { *x = 1, *y = FLT_MAX; }"})),
+              testing::ElementsAre("k"));
 }
 
 TEST(Nvrtc, GivesParameterNamesAndTypes) {
@@ -77,7 +95,7 @@ TEST(Nvrtc, NamesTemplatesAndOverloadsApart) {
       __global__ void twin(float* x) {})",
                                           .entries = {"lib::sum<double, 1 + 2>"}});
   EXPECT_THAT(names_of(artifact),
-              testing::UnorderedElementsAre("plain", "twin(int*)", "twin(float*)", "lib::sum<double, 1 + 2>"));
+              testing::UnorderedElementsAre("lib::plain", "twin(int*)", "twin(float*)", "lib::sum<double, 1 + 2>"));
   EXPECT_EQ(artifact.kernels.back().parameters.at(0).scalar, TENON_SCALAR_F64);
 }
 

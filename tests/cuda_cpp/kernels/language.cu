@@ -95,8 +95,8 @@ TEST(counts_at_barriers) {
 
 TEST(shifts_and_converts_as_a_gpu_does) {
   const int lane = lane_in_warp();
-  CHECK(__popc(0xffffffffu >> (32 - lane)) == lane && (1u << 32 * ONE) - 1 == ~0u);
-  CHECK((-8 >> (lane + 32 * ONE)) == -1 && (1ull << (lane + 64 * ONE)) == 0);
+  CHECK(__popc(0xffffffffu >> (32 - lane)) == lane && ((2u + ONE) << 32 * ONE) - 1 == ~0u);
+  CHECK((-8 >> (lane + 32 * ONE)) == -1 && ((2ull + ONE) << (lane + 64 * ONE)) == 0);
   const float large = 1e20f * ONE;
   const float nan = large * large * (ONE - 1);
   CHECK((int)large == 0x7fffffff && (int)-large == -0x7fffffff - 1 && (unsigned)-large == 0 && (unsigned)large == ~0u);

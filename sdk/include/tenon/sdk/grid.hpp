@@ -22,7 +22,7 @@ inline void choose_local(tenon_grid& grid, std::uint32_t items, const std::array
     auto size = static_cast<std::uint32_t>(std::min<std::uint64_t>({grid.global[axis], items, limits[axis]}));
     while (!ungrouped && grid.global[axis] % size != 0) --size;
     grid.local[axis] = size;
-    items /= size;
+    if (size > 1) items /= size;
   }
 }
 

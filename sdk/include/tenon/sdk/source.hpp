@@ -58,6 +58,7 @@ inline Source intermediate_source(const Source& source, std::string intermediate
   return {.language = TENON_LANGUAGE_INTERMEDIATE,
           .text = std::move(intermediate),
           .name = source.name,
+          .extra_flags = source.extra_flags,
           .optimization = source.optimization,
           .flags = source.flags,
           .max_registers = source.max_registers};

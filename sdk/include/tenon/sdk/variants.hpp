@@ -43,7 +43,7 @@ inline std::uint32_t find_promises(const Signature& signature, const tenon_launc
   std::uint32_t broken = 0;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (grid.offset[axis] != 0) broken |= TENON_VARIANT_NO_OFFSET;
-    if (grid.global[axis] % grid.local[axis] != 0) broken |= TENON_VARIANT_WHOLE_GROUPS;
+    if (grid.local[axis] > 1 && grid.global[axis] % grid.local[axis] != 0) broken |= TENON_VARIANT_WHOLE_GROUPS;
     if (std::max(grid.offset[axis], grid.offset[axis] + grid.global[axis]) >= TENON_SMALL_LIMIT)
       broken |= TENON_VARIANT_SMALL;
   }
