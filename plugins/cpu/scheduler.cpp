@@ -19,7 +19,22 @@ constexpr auto batch_time = 400us;
 constexpr std::size_t most_spare_commands = 1024;
 
 bool has_units_left(const Command& command) {
-  return command.next_unit.load(std::memory_order_relaxed) < command.units;
+  return std::ranges::any_of(command.shares, [](const Command::Share& share) {
+    return share.next.load(std::memory_order_relaxed) < share.end;
+  });
+}
+
+void share_out(Command& command, unsigned threads) {
+  const std::uint64_t units = command.job ? std::visit([](const auto& job) { return job.units(); }, *command.job) : 0;
+  const std::size_t count = std::min<std::uint64_t>(units, threads);
+  if (command.share_memory.size() < count) command.share_memory = std::vector<Command::Share>(count);
+  command.shares = std::span(command.share_memory).first(count);
+  std::uint64_t start = 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    command.shares[index].next.store(start, std::memory_order_relaxed);
+    start += (units - start) / (count - index);
+    command.shares[index].end = start;
+  }
 }
 
 /// Takes the first command off a stream, unless it has yet to run.
@@ -53,8 +68,7 @@ Scheduler::~Scheduler() {
 
 void Scheduler::enqueue(Stream& stream) {
   Command& command = stream.spare.front();
-  command.units = command.job ? std::visit([](const auto& job) { return job.units(); }, *command.job) : 0;
-  command.next_unit = 0;
+  share_out(command, threads_);
   if (command.job) start_threads();
   const bool is_first = stream.pending.empty();
   if (is_first) active_.push_back(&stream);
@@ -70,7 +84,8 @@ void Scheduler::enqueue(Stream& stream) {
 }
 
 void Scheduler::start_threads() {
-  while (pool_.size() < threads_) pool_.emplace_back(pool_.empty() ? &Scheduler::stand_in : &Scheduler::serve, this);
+  if (pool_.empty()) pool_.emplace_back(&Scheduler::stand_in, this);
+  while (pool_.size() < threads_) pool_.emplace_back(&Scheduler::serve, this, pool_.size());
 }
 
 void Scheduler::retire_finished() {
@@ -109,7 +124,7 @@ Stream* Scheduler::most_deserving() {
   return active_.back();
 }
 
-void Scheduler::work_on(Lock& lock, Stream& stream, bool may_leave) {
+void Scheduler::work_on(Lock& lock, Stream& stream, unsigned place, bool may_leave) {
   Command& command = stream.pending.front();
   ++command.runners;
   std::optional<std::uint64_t> leave_after;
@@ -118,10 +133,12 @@ void Scheduler::work_on(Lock& lock, Stream& stream, bool may_leave) {
   lock.unlock();
   std::exception_ptr failure;
   try {
-    run_units(command, leave_after);
+    for (std::size_t step = 0; step < command.shares.size(); ++step) {
+      if (!run_share(*command.job, command.shares[(place + step) % command.shares.size()], leave_after)) break;
+    }
   } catch (...) {
     failure = std::current_exception();
-    command.next_unit = command.units;
+    for (Command::Share& share : command.shares) share.next = share.end;
   }
   lock.lock();
   if (!stream.failure) stream.failure = failure;
@@ -130,21 +147,23 @@ void Scheduler::work_on(Lock& lock, Stream& stream, bool may_leave) {
   announce();
 }
 
-void Scheduler::run_units(Command& command, std::optional<std::uint64_t> leave_after) const {
+bool Scheduler::run_share(const Job& job, Command::Share& share, std::optional<std::uint64_t> leave_after) const {
+  std::uint64_t first = share.next.load(std::memory_order_relaxed);
+  if (first == share.end) return true;
   std::uint64_t batch = 1;
-  auto started = Clock::now();
-  for (std::uint64_t first = command.next_unit.load(std::memory_order_relaxed); first < command.units;) {
+  for (auto started = Clock::now(); first < share.end;) {
     // Batches shrink near the end, so that all threads finish together.
-    const std::uint64_t count = std::clamp<std::uint64_t>((command.units - first) / (2ULL * threads_), 1, batch);
-    if (!command.next_unit.compare_exchange_weak(first, first + count, std::memory_order_relaxed)) continue;
-    std::visit([&](const auto& job) { job.run(first, first + count); }, *command.job);
+    const std::uint64_t count = std::clamp<std::uint64_t>((share.end - first) / 2, 1, batch);
+    if (!share.next.compare_exchange_weak(first, first + count, std::memory_order_relaxed)) continue;
+    std::visit([&](const auto& kind) { kind.run(first, first + count); }, job);
 
     const auto now = Clock::now();
     const auto took = now - std::exchange(started, now);
     batch = took < batch_time / 4 ? count * 4 : std::max<std::uint64_t>(count * batch_time / took, 1);
-    if (took >= batch_time / 4 && leave_after && *leave_after != changes_.load(std::memory_order_relaxed)) return;
-    first = command.next_unit.load(std::memory_order_relaxed);
+    if (took >= batch_time / 4 && leave_after && *leave_after != changes_.load(std::memory_order_relaxed)) return false;
+    first = share.next.load(std::memory_order_relaxed);
   }
+  return true;
 }
 
 void Scheduler::await_change(Lock& lock) {
@@ -157,10 +176,10 @@ void Scheduler::await_change(Lock& lock) {
   changed_.wait(lock, has_changed);
 }
 
-void Scheduler::serve() {
+void Scheduler::serve(unsigned place) {
   for (Lock lock(mutex_); !closing_;) {
     Stream* stream = most_deserving();
-    stream != nullptr ? work_on(lock, *stream, true) : await_change(lock);
+    stream != nullptr ? work_on(lock, *stream, place, true) : await_change(lock);
   }
 }
 
@@ -169,7 +188,7 @@ void Scheduler::stand_in() {
     const std::uint64_t seen = changes_.load(std::memory_order_relaxed);
     needs_stand_in_.wait_for(lock, stand_in_delay,
                              [&] { return closing_ || (idle_waiters_ > 0 && most_deserving() != nullptr); });
-    while (Stream* stream = most_deserving()) work_on(lock, *stream, true);
+    while (Stream* stream = most_deserving()) work_on(lock, *stream, 0, true);
     // While launches keep coming, looking now and then is cheaper than being woken for each.
     if (seen != changes_.load(std::memory_order_relaxed)) continue;
     stand_in_sleeps_ = true;
@@ -180,7 +199,7 @@ void Scheduler::stand_in() {
 
 template <class Done>
 void Scheduler::help_until(Lock& lock, Stream& stream, const Done& done) {
-  while (!done()) has_room(stream) ? work_on(lock, stream, false) : await_change(lock);
+  while (!done()) has_room(stream) ? work_on(lock, stream, 0, false) : await_change(lock);
 }
 
 void Scheduler::finish(Stream& stream) {

@@ -12,6 +12,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -39,8 +40,14 @@ struct Command {
   std::vector<Block> arguments;
   std::vector<std::uint64_t> buffer_bytes;
 
-  std::uint64_t units = 0;
-  std::atomic<std::uint64_t> next_unit = 0;
+  /// A range of the job's units. Each thread starts with the same one in every launch, whose data its cache may still
+  /// hold.
+  struct alignas(64) Share {
+    std::atomic<std::uint64_t> next = 0;
+    std::uint64_t end = 0;
+  };
+  std::vector<Share> share_memory;
+  std::span<Share> shares;
   unsigned runners = 0;
 };
 
@@ -88,13 +95,15 @@ class Scheduler {
 
   [[nodiscard]] bool has_room(const Stream& stream) const;
   Stream* most_deserving();
-  void work_on(Lock& lock, Stream& stream, bool may_leave);
-  void run_units(Command& command, std::optional<std::uint64_t> leave_after) const;
+  /// The pool's threads have places from 1 up. Waiters and the stand-in have 0.
+  void work_on(Lock& lock, Stream& stream, unsigned place, bool may_leave);
+  /// False if it left units for later.
+  bool run_share(const Job& job, Command::Share& share, std::optional<std::uint64_t> leave_after) const;
 
   template <class Done>
   void help_until(Lock& lock, Stream& stream, const Done& done);
   void await_change(Lock& lock);
-  void serve();
+  void serve(unsigned place);
   void stand_in();
 
   const unsigned threads_;

@@ -62,6 +62,21 @@ TEST_P(Cpu, EveryWorkItemGetsASpinLock) {
   }
 }
 
+TEST_P(Cpu, AGroupMayWaitForTheOneBeforeIt) {
+  const Kernel kernel = context.compile(R"(__kernel void k(__global volatile int* chain) {
+    int group = get_group_id(0), before = 0;
+    if (get_local_id(0) == 0) {
+      while ((before = chain[group]) == 0) {}
+      chain[group + 1] = before + 1;
+    }
+  })");
+  std::vector<int> start(1001);
+  start[0] = 1;
+  const auto chain = context.upload(start);
+  queue.launch(kernel, {.global = 32'000, .local = 32}, chain);
+  EXPECT_EQ(queue.read(chain).back(), 1001);
+}
+
 TEST_P(Cpu, AtomicsOnOneBufferAllArrive) {
   const Kernel kernel = context.compile(
       R"(__kernel void k(__global int* sums, __global int* least, __global uint* next, __global int* taken) {

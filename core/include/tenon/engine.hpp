@@ -17,7 +17,7 @@
 #include <utility>
 #include <vector>
 
-struct tenon_plugin;
+struct tenon_plugin;  // NOLINT(readability-identifier-naming): the C ABI names it
 
 namespace tenon {
 

@@ -23,7 +23,7 @@ namespace {
 /// Computing more instructions than this again costs more than a load.
 constexpr int longest_recomputation = 12;
 /// How much longer the code may become when each state has a copy of all that it reaches.
-constexpr unsigned most_growth = 3;
+constexpr std::size_t most_growth = 3;
 
 bool is_cheap_to_recompute(const Value* value, int& budget) {
   const auto* instruction = dyn_cast<Instruction>(value);

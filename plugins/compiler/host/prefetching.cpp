@@ -48,7 +48,7 @@ void mark_prefetches(Function& item, const Launches& launches) {
         marked, [&](const SCEV* other) { return std::abs(distance_to(other).value_or(cache_line)) < cache_line; });
     if (step <= 0 || is_covered || width * element_bytes(*access) > longest_row_bytes) continue;
     marked.push_back(address);
-    const std::int64_t ahead = step * std::max<std::int64_t>(2, 2 * cache_line / step);
+    const std::int64_t ahead = step * std::max<std::int64_t>(2, 2L * cache_line / step);
     access->setMetadata(prefetch_mark,
                         MDNode::get(item.getContext(), ConstantAsMetadata::get(ConstantInt::get(
                                                            Type::getInt64Ty(item.getContext()), ahead))));

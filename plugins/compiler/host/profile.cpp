@@ -85,7 +85,7 @@ class Profiler {
       profile.instructions += address.guarded ? loop_instructions : 0;
       return std::max(1.0, static_cast<double>(windows[0].sources.size()) / lanes_ / members);
     }
-    profile.instructions += 3 * shapes_.tile().lanes / group.members.size();
+    profile.instructions += 3UL * shapes_.tile().lanes / group.members.size();
     if (row_loops_.contains(loop) && !shapes_.is_divergent(loop)) return lanes_ / 2;
     return (isa<LoadInst>(instruction) ? 2.5 : 3.5) * lanes_ / std::min(members, 4.0);
   }

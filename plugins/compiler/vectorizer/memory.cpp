@@ -181,6 +181,10 @@ Access::Loaded Access::emit_best(bool guards_hold) {
 Access::Loaded Access::emit_unguarded() {
   const auto in_any = [&](auto has) { return any_of(windows_, has); };
   const bool has_gaps = in_any([](const Window& window) { return is_contained(window.sources, -1); });
+  // Only the widest vector units shuffle across their whole width as quickly as within blocks.
+  const bool transposes =
+      is_hot_ && is_load_ && bytes_ >= 4 && group_.members.size() >= 3 && bytes_ * values_.tile.lanes <= 32;
+  if (mask_.empty() && transposes && !address_.guarded) return emit_scattered();
   // Between two active lanes lies the same object, so a load may read the gaps there.
   if (mask_.empty() && (is_load_ || !has_gaps)) return emit_windows(Gaps::none);
   if (is_load_ && !in_any([](const Window& window) { return window.sources.size() > 1; })) {
