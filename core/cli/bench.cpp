@@ -10,7 +10,7 @@
 namespace tenon::cli {
 namespace {
 
-constexpr const char* source = R"(
+constexpr const char* bench_source = R"(
 __kernel void copy(__global uint4* to, __global const uint4* from) { to[get_global_id(0)] = from[get_global_id(0)]; }
 
 // The chains are independent, so that no multiply-add waits for the one before it.
@@ -55,7 +55,7 @@ class Bench {
       : engine_(engine),
         context_(context),
         queue_(context.default_queue()),
-        program_(context.build({source, "bench.cl"}, {.defines = {fmt::format("CHAINS={}", chains)}})),
+        program_(context.build({bench_source, "bench.cl"}, {.defines = {fmt::format("CHAINS={}", chains)}})),
         length_(length),
         announce_(std::move(announce)) {}
 

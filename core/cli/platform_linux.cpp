@@ -105,7 +105,7 @@ ChildResult run_self(std::vector<std::string> arguments, std::chrono::duration<d
   // An inherited SIG_IGN would discard the child's status.
   std::signal(SIGCHLD, SIG_DFL);
   ChildResult result{.failure = await_child(start_self(std::move(arguments), fileno(output.get())), limit)};
-  std::rewind(output.get());
+  if (std::fseek(output.get(), 0, SEEK_SET) != 0) fail("cannot read a child's output: {}", last_system_error());
   for (int byte = 0; (byte = std::fgetc(output.get())) != EOF;) result.output += static_cast<char>(byte);
   return result;
 }

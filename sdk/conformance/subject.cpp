@@ -75,8 +75,9 @@ Subject::Subject(const Options& given) : options(given), manifest(read_manifest(
 
 void Subject::borrow_host() {
   const std::string name = "under-test";
+  const std::string section = "backends." + name + ".";
   std::vector<SettingOverride> settings{{"cache.directory", sdk::to_text(scratch.path / "cache")}};
-  for (const auto& [key, value] : options.settings) settings.push_back({"backends." + name + "." + key, value});
+  for (const auto& [key, value] : options.settings) settings.push_back({section + key, value});
   engine_.emplace(isolated(settings));
   engine_->register_backend(name, sdk::plugin_tables<open_stand_in>, Source::from_file(options.manifest).text);
   std::ignore = engine_->device(name);

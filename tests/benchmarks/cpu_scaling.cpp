@@ -25,6 +25,7 @@ std::size_t physical_cores() {
 /// One thread's time while every core runs such a thread: what the machine allows, whatever cores it claims to have.
 double time_side_by_side(const Problem& problem, std::deque<workloads::TenonRunner>& runners, double seconds) {
   std::vector<std::future<double>> running;
+  running.reserve(runners.size());
   for (workloads::TenonRunner& runner : runners) {
     running.push_back(std::async(std::launch::async, [&] { return race(problem, {&runner}, seconds).front(); }));
   }
@@ -37,7 +38,8 @@ double time_side_by_side(const Problem& problem, std::deque<workloads::TenonRunn
 
 void time_cpu_scaling(Session& session) {
   const std::size_t cores = physical_cores();
-  Table table{"cpu: microseconds on " + std::to_string(cores) + " physical cores", {"tenon", "1 thread/cores", "copies/cores"}};
+  Table table{"cpu: microseconds on " + std::to_string(cores) + " physical cores",
+              {"tenon", "1 thread/cores", "copies/cores"}};
   for (const std::string file : {"mandelbrot.cl", "nbody.cl", "matmul_tiled.cl"}) {
     if (!session.begins(file)) continue;
     const workloads::Workload workload = find_workload(file);
@@ -46,7 +48,8 @@ void time_cpu_scaling(Session& session) {
     const Problem problem(workload, all.signature());
     std::deque<workloads::TenonRunner> singles;
     while (singles.size() < cores) {
-      singles.emplace_back(Engine(test::isolated_options({{"backends.cpu.threads", "1"}})).context("cpu")).build(workload);
+      singles.emplace_back(Engine(test::isolated_options({{"backends.cpu.threads", "1"}})).context("cpu"))
+          .build(workload);
     }
     std::vector<double> times = race(problem, {&all, &singles.front()}, session.seconds);
     times.push_back(time_side_by_side(problem, singles, session.seconds));

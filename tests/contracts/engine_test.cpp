@@ -116,6 +116,7 @@ TEST_P(EngineContract, ThreadsExecuteOneKernelAtOnce) {
   std::vector<Ints> results(4, Ints(100));
   {
     std::vector<std::jthread> threads;
+    threads.reserve(results.size());
     for (int step = 0; Ints & x : results) {
       threads.emplace_back([&, n = ++step] {
         for (int round = 0; round < 50; ++round) engine.execute(add, {.global = 100, .device = selector}, x, n);

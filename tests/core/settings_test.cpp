@@ -67,13 +67,14 @@ TEST_F(Settings, NoMoreCompilerWorkersRunThanAllowed) {
     const Engine engine = configured("compile: {workers: " + std::to_string(workers) + "}");
     const Context context = engine.context("cpu");
     std::stop_source stop;
-    const auto endless = context.build_async(endless_source(), {.stop = stop.get_token()});
+    auto endless = context.build_async(endless_source(), {.stop = stop.get_token()});
     while (engine.cache_info().misses == 0) std::this_thread::sleep_for(1ms);
     auto idle = std::async(std::launch::async, [&] { engine.wait_for_compiles(); });
     EXPECT_EQ(idle.wait_for(20ms), std::future_status::timeout);
     auto second = context.build_async("kernel void k" + std::to_string(workers) + "() {}");
     EXPECT_EQ(second.wait_for(workers == 1 ? 300ms : 100s) == std::future_status::ready, workers == 2);
     stop.request_stop();
+    EXPECT_THROW(endless.get(), Cancelled);
     EXPECT_EQ(second.get().kernel_names().size(), 1);
   }
 }

@@ -9,7 +9,7 @@
 #include <tenon/configuration.hpp>
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }
 
 namespace tenon::detail {

@@ -72,10 +72,10 @@ void Configuration::declare(const std::string& section, const Declarations& decl
 }
 
 /// `section` is empty or ends in a dot.
-void Configuration::assign(const std::string& section, const Node& entry, const fs::path& base) {
+void Configuration::assign(const std::string& section, const YamlNode& entry, const fs::path& base) {
   const std::string key = section + entry.key;
   if (key == "backends") {
-    for (const Node& backend : entry.entries("'backends'")) backend_sections_.push_back({backend, base});
+    for (const YamlNode& backend : entry.entries("'backends'")) backend_sections_.push_back({backend, base});
     return;
   }
   std::set<std::string> names;
@@ -92,13 +92,13 @@ void Configuration::assign(const std::string& section, const Node& entry, const 
     settings_[key].values = declared->second.parse(key, entry, base);
     settings_[key].origin = entry.origin;
   } else {
-    for (const Node& child : entry.entries("'" + key + "'")) assign(key + ".", child, base);
+    for (const YamlNode& child : entry.entries("'" + key + "'")) assign(key + ".", child, base);
   }
 }
 
 void Configuration::apply_file(const fs::path& file) {
-  const Node root = read_yaml(file);
-  for (const Node& entry : root.entries("the file")) assign("", entry, file.parent_path());
+  const YamlNode root = read_yaml(file);
+  for (const YamlNode& entry : root.entries("the file")) assign("", entry, file.parent_path());
 }
 
 void Configuration::apply_files(const EngineOptions& options) {
@@ -117,16 +117,16 @@ void Configuration::apply_files(const EngineOptions& options) {
 
 void Configuration::apply_text(const std::string& key, const Strings& values, const std::string& origin) {
   if (values.empty()) return;
-  Node node{.kind = Node::Kind::scalar, .text = values.back(), .origin = origin};
+  YamlNode node{.kind = YamlNode::Kind::scalar, .text = values.back(), .origin = origin};
   // Whether a backend's setting is a list is not known yet, so both readings go along.
   if (values.size() > 1) {
-    for (const std::string& value : values) node.children.push_back({Node::Kind::scalar, value, {}, {}, origin});
+    for (const std::string& value : values) node.children.push_back({YamlNode::Kind::scalar, value, {}, {}, origin});
   }
   Strings names = split(key, '.');
   if (names.empty()) node.reject("a setting has no name");
   for (; names.size() > 1; names.pop_back()) {
     node.key = names.back();
-    node = {.kind = Node::Kind::map, .children = {node}, .origin = origin};
+    node = {.kind = YamlNode::Kind::map, .children = {node}, .origin = origin};
   }
   node.key = names.front();
   assign("", node, {});
@@ -171,7 +171,7 @@ void Configuration::check_backend_names() {
   const auto is_installed = [&](const std::string& name) {
     return std::ranges::any_of(manifests, [&](const Manifest& manifest) { return manifest.info.name == name; });
   };
-  const auto reject_typo = [&](const std::string& name, const Node& place) {
+  const auto reject_typo = [&](const std::string& name, const YamlNode& place) {
     for (const Manifest& manifest : manifests) {
       if (manifest.usable() && is_likely_typo(name, manifest.info.name)) {
         place.reject("unknown backend '{}'; did you mean '{}'?", name, manifest.info.name);

@@ -31,12 +31,12 @@ class Configuration {
 
  private:
   struct Assignment {
-    Node value;
+    YamlNode value;
     fs::path base;
   };
 
   void declare(const std::string& section, const Declarations& declarations);
-  void assign(const std::string& section, const Node& entry, const fs::path& base);
+  void assign(const std::string& section, const YamlNode& entry, const fs::path& base);
   void apply_file(const fs::path& file);
   void apply_files(const EngineOptions& options);
   void apply_text(const std::string& key, const Strings& values, const std::string& origin);

@@ -11,10 +11,9 @@ namespace {
 
 std::optional<std::int64_t> parse_size(std::string_view text) {
   double number = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number, std::chars_format::fixed);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
   if (error != std::errc() || !(number >= 0)) return std::nullopt;
-  const std::string unit = lower_case(trim({end, last}));
+  const std::string unit = lower_case(trim(text.substr(end - text.data())));
   if (!unit.empty() && unit != "b") {
     const std::size_t prefix = std::string_view("kmgt").find(unit[0]);
     if (prefix == std::string_view::npos || (unit.substr(1) != "b" && unit.substr(1) != "ib")) return std::nullopt;
@@ -25,7 +24,7 @@ std::optional<std::int64_t> parse_size(std::string_view text) {
   return number < 0x1p62 ? std::optional<std::int64_t>(std::llround(number)) : std::nullopt;
 }
 
-std::string parse_path(const std::string& name, const Node& item, const fs::path& base) {
+std::string parse_path(const std::string& name, const YamlNode& item, const fs::path& base) {
   if (item.text.empty()) item.reject("{} must not be an empty path", name);
   fs::path path = base / to_path(item.text);
   if (item.text == "~" || item.text.starts_with("~/")) {
@@ -40,11 +39,12 @@ std::string parse_path(const std::string& name, const Node& item, const fs::path
   return to_text(path.has_filename() ? path : path.parent_path());
 }
 
-std::string parse_item(const Declaration& declared, const std::string& name, const Node& item, const fs::path& base) {
-  if (item.kind == Node::Kind::null) item.reject("{} has no value", name);
-  if (item.kind != Node::Kind::scalar) {
+std::string parse_item(const Declaration& declared, const std::string& name, const YamlNode& item,
+                       const fs::path& base) {
+  if (item.kind == YamlNode::Kind::null) item.reject("{} has no value", name);
+  if (item.kind != YamlNode::Kind::scalar) {
     item.reject("{} takes {}, not a {}", name, declared.is_list() ? "plain values" : "one value",
-                item.kind == Node::Kind::list ? "list" : "map");
+                item.kind == YamlNode::Kind::list ? "list" : "map");
   }
   if (item.text.find('\0') != std::string::npos) item.reject("{} holds a NUL character", name);
   std::string word = lower_case(trim(item.text));
@@ -72,11 +72,11 @@ std::string parse_item(const Declaration& declared, const std::string& name, con
 
 }  // namespace
 
-Strings Declaration::parse(const std::string& name, const Node& value, const fs::path& base) const {
+Strings Declaration::parse(const std::string& name, const YamlNode& value, const fs::path& base) const {
   Strings values;
   const bool has_items =
-      is_list() && value.kind != Node::Kind::map && (value.kind == Node::Kind::list || !value.children.empty());
-  for (const Node& item : has_items ? std::span(value.children) : std::span(&value, 1)) {
+      is_list() && value.kind != YamlNode::Kind::map && (value.kind == YamlNode::Kind::list || !value.children.empty());
+  for (const YamlNode& item : has_items ? std::span(value.children) : std::span(&value, 1)) {
     std::string parsed = parse_item(*this, name, item, base);
     if (!is_path || !parsed.empty()) values.push_back(std::move(parsed));
   }

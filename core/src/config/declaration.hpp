@@ -23,7 +23,7 @@ struct Declaration {
   [[nodiscard]] bool is_list() const { return type == SettingType::integer_list || type == SettingType::string_list; }
 
   /// Gives the form of Setting::values. A relative path starts from `base`.
-  [[nodiscard]] Strings parse(const std::string& name, const Node& value, const fs::path& base = {}) const;
+  [[nodiscard]] Strings parse(const std::string& name, const YamlNode& value, const fs::path& base = {}) const;
 };
 
 using Declarations = std::map<std::string, Declaration>;

@@ -5,20 +5,20 @@
 namespace tenon::detail {
 namespace {
 
-void require_known_keys(const Node& map, const std::string& what, const Strings& known) {
-  for (const Node& entry : map.entries(what)) {
+void require_known_keys(const YamlNode& map, const std::string& what, const Strings& known) {
+  for (const YamlNode& entry : map.entries(what)) {
     if (std::ranges::count(known, entry.key) == 0) {
       entry.reject("unknown key '{}' in {}{}", entry.key, what, suggestion(entry.key, known));
     }
   }
 }
 
-Strings values_of(const Node& map, const std::string& key, const Declaration& declared) {
-  const Node* value = map.find(key);
+Strings values_of(const YamlNode& map, const std::string& key, const Declaration& declared) {
+  const YamlNode* value = map.find(key);
   return value == nullptr ? Strings() : declared.parse(key, *value);
 }
 
-std::string required_text(const Node& map, const std::string& key, const Declaration& declared = {}) {
+std::string required_text(const YamlNode& map, const std::string& key, const Declaration& declared = {}) {
   if (map.find(key) == nullptr) map.reject("the key '{}' is missing", key);
   return values_of(map, key, declared).front();
 }
@@ -27,7 +27,7 @@ bool is_name(const std::string& text) {
   return !text.empty() && text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
 }
 
-Declaration parse_declaration(const Node& node) {
+Declaration parse_declaration(const YamlNode& node) {
   using enum SettingType;
   const std::string what = "the setting '" + node.key + "'";
   if (!is_name(node.key)) node.reject("{} may hold only lower-case letters, digits, '_' and '-'", what);
@@ -44,7 +44,7 @@ Declaration parse_declaration(const Node& node) {
   return declared;
 }
 
-void parse_body(Manifest& manifest, const Node& root) {
+void parse_body(Manifest& manifest, const YamlNode& root) {
   using enum SettingType;
   require_known_keys(root, "the manifest",
                      {"name", "library", "abi", "rank", "description", "device_types", "settings"});
@@ -60,8 +60,8 @@ void parse_body(Manifest& manifest, const Node& root) {
       values_of(root, "device_types", {.type = string_list, .choices = {"cpu", "gpu", "accelerator"}});
   manifest.settings = {{"enabled", {boolean, {"true"}, "Whether the plugin may be loaded."}},
                        {"pool_limit", {size, {"1073741824"}, "Freed memory that each context keeps for reuse."}}};
-  if (const Node* settings = root.find("settings")) {
-    for (const Node& entry : settings->entries("'settings'")) {
+  if (const YamlNode* settings = root.find("settings")) {
+    for (const YamlNode& entry : settings->entries("'settings'")) {
       if (!manifest.settings.emplace(entry.key, parse_declaration(entry)).second) {
         entry.reject("every backend has the setting '{}' already", entry.key);
       }
@@ -73,7 +73,7 @@ Manifest read_manifest(const fs::path& file) {
   Manifest manifest{.info = {.name = to_text(file.stem()), .manifest = to_text(file)}};
   PluginInfo& info = manifest.info;
   try {
-    const Node root = read_yaml(file);
+    const YamlNode root = read_yaml(file);
     info.name = required_text(root, "name");
     // Another major may have other keys, so its version is the first thing to say about it.
     info.abi = required_text(root, "abi");

@@ -21,7 +21,7 @@ class TreeBuilder : public YAML::EventHandler {
  public:
   explicit TreeBuilder(std::string file) : file_(std::move(file)) {}
 
-  [[nodiscard]] Node at(const YAML::Mark& mark, Node::Kind kind = Node::Kind::null) const {
+  [[nodiscard]] YamlNode at(const YAML::Mark& mark, YamlNode::Kind kind = YamlNode::Kind::null) const {
     return {.kind = kind, .origin = fmt::format("{}:{}", file_, std::max(mark.line, 0) + 1)};
   }
 
@@ -34,7 +34,7 @@ class TreeBuilder : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& text) override {
-    Node node = at(mark, Node::Kind::scalar);
+    YamlNode node = at(mark, YamlNode::Kind::scalar);
     node.text = text;
     add(std::move(node), anchor);
   }
@@ -48,27 +48,27 @@ class TreeBuilder : public YAML::EventHandler {
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
-    begin(at(mark, Node::Kind::list), anchor);
+    begin(at(mark, YamlNode::Kind::list), anchor);
   }
   void OnSequenceEnd() override { end(); }
 
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    begin(at(mark, Node::Kind::map), anchor);
+    begin(at(mark, YamlNode::Kind::map), anchor);
   }
   void OnMapEnd() override { end(); }
 
-  std::optional<Node> root;
+  std::optional<YamlNode> root;
 
  private:
   struct Open {
-    Node node;
+    YamlNode node;
     YAML::anchor_t anchor;
-    std::optional<Node> key;
+    std::optional<YamlNode> key;
     std::map<std::string, std::string> key_origins;
   };
 
-  void count(std::size_t depth, std::size_t bytes, const Node& place) {
+  void count(std::size_t depth, std::size_t bytes, const YamlNode& place) {
     if (depth > max_depth) place.reject("values are nested deeper than the limit of {} levels", max_depth);
     bytes_ += bytes;
     if (++nodes_ > max_nodes || bytes_ > 4 * max_bytes) {
@@ -76,12 +76,12 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  void account_for(const Node& copied, std::size_t depth, const Node& place) {
+  void account_for(const YamlNode& copied, std::size_t depth, const YamlNode& place) {
     count(depth, copied.text.size() + copied.key.size(), place);
-    for (const Node& child : copied.children) account_for(child, depth + 1, place);
+    for (const YamlNode& child : copied.children) account_for(child, depth + 1, place);
   }
 
-  void begin(Node node, YAML::anchor_t anchor) {
+  void begin(YamlNode node, YAML::anchor_t anchor) {
     count(open_.size(), 0, node);
     open_.push_back({std::move(node), anchor});
   }
@@ -92,12 +92,12 @@ class TreeBuilder : public YAML::EventHandler {
     add(std::move(closed.node), closed.anchor);
   }
 
-  void add(Node node, YAML::anchor_t anchor) {
+  void add(YamlNode node, YAML::anchor_t anchor) {
     count(open_.size(), 0, node);
     if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
     if (open_.empty()) {
       root = std::move(node);
-    } else if (Open& parent = open_.back(); parent.node.kind == Node::Kind::list) {
+    } else if (Open& parent = open_.back(); parent.node.kind == YamlNode::Kind::list) {
       parent.node.children.push_back(std::move(node));
     } else if (parent.key) {
       node.key = std::move(parent.key->text);
@@ -105,7 +105,7 @@ class TreeBuilder : public YAML::EventHandler {
       parent.key.reset();
       parent.node.children.push_back(std::move(node));
     } else {
-      if (node.kind != Node::Kind::scalar) node.reject("a key must be a name");
+      if (node.kind != YamlNode::Kind::scalar) node.reject("a key must be a name");
       if (node.text == "<<") node.reject("merge keys ('<<') are not supported; write the settings out");
       const auto [first, is_new] = parent.key_origins.emplace(node.text, node.origin);
       if (!is_new) node.reject("duplicate key '{}'; the first is at {}", node.text, first->second);
@@ -115,7 +115,7 @@ class TreeBuilder : public YAML::EventHandler {
 
   std::string file_;
   std::vector<Open> open_;
-  std::map<YAML::anchor_t, Node> anchors_;
+  std::map<YAML::anchor_t, YamlNode> anchors_;
   std::size_t nodes_ = 0;
   std::size_t bytes_ = 0;
 };
@@ -149,17 +149,17 @@ std::string likely_cause(const std::string& text, int line) {
 
 }  // namespace
 
-const std::vector<Node>& Node::entries(const std::string& what) const {
+const std::vector<YamlNode>& YamlNode::entries(const std::string& what) const {
   if (kind != Kind::map && kind != Kind::null) reject("{} must hold lines of the form 'name: value'", what);
   return children;
 }
 
-const Node* Node::find(std::string_view name) const {
-  const auto found = std::ranges::find(children, name, &Node::key);
+const YamlNode* YamlNode::find(std::string_view name) const {
+  const auto found = std::ranges::find(children, name, &YamlNode::key);
   return found == children.end() ? nullptr : &*found;
 }
 
-Node parse_yaml(std::string text, const std::string& file_name) {
+YamlNode parse_yaml(std::string text, const std::string& file_name) {
   normalize(text, file_name);
   std::istringstream stream(text);
   TreeBuilder builder(file_name);
@@ -172,7 +172,7 @@ Node parse_yaml(std::string text, const std::string& file_name) {
   return builder.root ? std::move(*builder.root) : builder.at({});
 }
 
-Node read_yaml(const fs::path& file) {
+YamlNode read_yaml(const fs::path& file) {
   return parse_yaml(read_file(file, max_bytes, ErrorKind::configuration), to_text(file));
 }
 

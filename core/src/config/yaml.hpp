@@ -9,12 +9,12 @@
 
 namespace tenon::detail {
 
-struct Node {
+struct YamlNode {
   enum class Kind { null, scalar, list, map };
 
   Kind kind = Kind::null;
   std::string text;
-  std::vector<Node> children;
+  std::vector<YamlNode> children;
   std::string key;     ///< Of a map's child.
   std::string origin;  ///< "FILE:LINE"
 
@@ -24,11 +24,11 @@ struct Node {
   }
 
   /// The children of a map. An empty value counts as a map without any.
-  [[nodiscard]] const std::vector<Node>& entries(const std::string& what) const;
-  [[nodiscard]] const Node* find(std::string_view name) const;
+  [[nodiscard]] const std::vector<YamlNode>& entries(const std::string& what) const;
+  [[nodiscard]] const YamlNode* find(std::string_view name) const;
 };
 
-Node parse_yaml(std::string text, const std::string& file_name);
-Node read_yaml(const fs::path& file);
+YamlNode parse_yaml(std::string text, const std::string& file_name);
+YamlNode read_yaml(const fs::path& file);
 
 }  // namespace tenon::detail

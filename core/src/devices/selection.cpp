@@ -16,11 +16,12 @@ std::vector<Backend*> backends_for(const Runtime& runtime, DeviceType type) {
     const Strings& types = backend->manifest().device_types;
     return !types.empty() && std::ranges::count(types, to_string(type)) == 0;
   });
-  if (type == DeviceType::cpu) {
-    std::ranges::stable_partition(backends,
-                                  [](const Backend* one) { return one->manifest().device_types.size() == 1; });
-  }
-  return backends;
+  if (type != DeviceType::cpu) return backends;
+  std::vector<Backend*> first;
+  std::vector<Backend*> rest;
+  for (Backend* backend : backends) (backend->manifest().device_types.size() == 1 ? first : rest).push_back(backend);
+  first.insert(first.end(), rest.begin(), rest.end());
+  return first;
 }
 
 Devices devices_where(Backend& backend, const auto& matches) {

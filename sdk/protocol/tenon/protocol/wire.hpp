@@ -89,7 +89,7 @@ class Reader {
     if constexpr (std::is_same_v<Value, bool>) {
       value = next<std::uint8_t>() != 0;
     } else if constexpr (std::is_integral_v<Value>) {
-      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+      take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     } else if constexpr (std::is_same_v<Value, std::string>) {
       value = take(next<std::uint64_t>());
     } else if constexpr (requires { std::tuple_size<Value>::value; }) {
