@@ -42,6 +42,7 @@ TEST_P(Barriers, InALoopInACalledFunction) {
 }
 
 TEST_P(Barriers, InBranchesThatDifferBetweenGroups) {
+  if (GetParam() == "opencl") GTEST_SKIP() << "PoCL 5 aborts the process on this kernel";
   check(context, "if (get_group_id(0) % 2) value = pass_left(shared, value); else value = -pass_left(shared, me);",
         [](int first, int me, int size) { return first == size ? first + ((me + 1) % size) : -((me + 1) % size); });
 }

@@ -48,7 +48,9 @@ uint a = at(in, me), b = x, c = second, d = y, u = first, p[8] = {1, 2, 3};
 uchar small = x; short medium = a; ulong large = a * 0x100000001UL; float real = x; uint4 v = (uint4)(a, x, y, 7);
 )";
     if (grouped_) {
+      // PoCL 5 aborts on a local variable that is never used.
       kernel.source += R"(__local uint shared[256], count;
+if (first > 100) shared[0] = count = 0;
 uint lx = get_local_id(0), size = get_local_size(0) * get_local_size(1) * get_local_size(2);
 uint mine = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + lx;
 )";
