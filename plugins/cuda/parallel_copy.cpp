@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <mutex>
+#include <new>
 #include <system_error>
 #include <tenon/sdk/artifact.hpp>
 #include <tenon/sdk/waiting.hpp>
@@ -105,7 +106,8 @@ void parallel_copy(void* to, const void* from, std::size_t bytes, bool past_cach
   if (bytes <= 2 * piece_bytes)
     return copy_alone(static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes, past_caches);
   // Its threads outlive every engine, as the driver's own do.
-  static Copiers& copiers = *new Copiers;
+  alignas(Copiers) static std::byte place[sizeof(Copiers)];
+  static Copiers& copiers = *new (place) Copiers;
   copiers.copy(to, from, bytes, past_caches);
 }
 

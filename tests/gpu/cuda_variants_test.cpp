@@ -50,7 +50,7 @@ TEST_P(CudaVariants, ApproximateMathGivesTheSameBitsForKnownArguments) {
           out[5] = i / zero;
         }
       })");
-    const auto out = where.allocate<float>(6 * 24);
+    const auto out = where.allocate<float>(std::size_t{6} * 24);
     where.default_queue().launch(kernel, {.global = 1}, out, 24, 0);
     return where.default_queue().read(out);
   };

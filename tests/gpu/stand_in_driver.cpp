@@ -108,11 +108,10 @@ const std::map<std::string_view, void*> functions{
 // NOLINTBEGIN(readability-identifier-naming): the driver's names.
 EXPORTED CUresult cuDriverGetVersion(int* version) { return give(version, state.version); }
 
-EXPORTED CUresult cuGetProcAddress_v2(const char* name, void** function, int version, cuuint64_t /*flags*/,
-                                      CUdriverProcAddressQueryResult* /*result*/) {
-  const auto found = functions.find(name);
-  return give(function, version > state.version    ? nullptr
-                        : found != functions.end() ? found->second
-                                                   : address(succeed));
+EXPORTED CUresult cuGetProcAddress_v2(const char* symbol, void** pfn, int cudaVersion, cuuint64_t /*flags*/,
+                                      CUdriverProcAddressQueryResult* /*symbolStatus*/) {
+  const auto found = functions.find(symbol);
+  if (cudaVersion > state.version) return give(pfn, nullptr);
+  return give(pfn, found != functions.end() ? found->second : address(succeed));
 }
 // NOLINTEND(readability-identifier-naming)

@@ -95,7 +95,7 @@ TEST(counts_at_barriers) {
 
 TEST(shifts_and_converts_as_a_gpu_does) {
   const int lane = lane_in_warp();
-  CHECK(__popc(0xffffffffu >> (32 - lane)) == lane && ((2u + ONE) << 32 * ONE) - 1 == ~0u);
+  CHECK(__popc(0xffffffffu >> (32 - lane)) == lane && ((2u + ONE) << (lane + 32 * ONE)) - 1 == ~0u);
   CHECK((-8 >> (lane + 32 * ONE)) == -1 && ((2ull + ONE) << (lane + 64 * ONE)) == 0);
   const float large = 1e20f * ONE;
   const float nan = large * large * (ONE - 1);
