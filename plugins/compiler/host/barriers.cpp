@@ -27,7 +27,8 @@ constexpr std::size_t most_growth = 3;
 
 bool is_cheap_to_recompute(const Value* value, int& budget) {
   const auto* instruction = dyn_cast<Instruction>(value);
-  if (instruction == nullptr) return true;
+  // An address on the stack must be computed again: each state may have a stack of its own.
+  if (instruction == nullptr || isa<AllocaInst>(instruction)) return true;
   const bool is_pure = instruction->hasMetadata(LLVMContext::MD_invariant_load) ||
                        isa<CastInst, CmpInst, GetElementPtrInst, InsertElementInst, ShuffleVectorInst>(instruction) ||
                        (isa<BinaryOperator>(instruction) && !instruction->isIntDivRem());
@@ -39,7 +40,7 @@ bool is_cheap_to_recompute(const Value* value, int& budget) {
 
 Value* recompute(Value* value, IRBuilder<>& builder) {
   const auto* instruction = dyn_cast<Instruction>(value);
-  if (instruction == nullptr) return value;
+  if (instruction == nullptr || isa<AllocaInst>(instruction)) return value;
   Instruction* copy = instruction->clone();
   for (Use& operand : copy->operands()) operand = recompute(operand, builder);
   return builder.Insert(copy);
