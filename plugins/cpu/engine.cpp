@@ -74,10 +74,14 @@ void Kernel::choose_local(tenon_grid& grid) const {
   const std::uint32_t across = general.long_axis;
   // Enough groups for every thread. Only work-items with a loop can be worth a group narrower than the widest tile.
   const std::uint64_t share = std::bit_floor(item_count(grid) / (4ULL * threads_));
-  const std::uint64_t fewest = general.cost != 0 ? 64 : std::clamp<std::uint64_t>(std::bit_floor(item_count(grid) / threads_), general.tile[across], 64);
-  const auto items = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(share, fewest, signature_.ungrouped() ? 1024 : 256));
-// Several rows in a group let a tile share loads between them.
-  
+  const std::uint64_t fewest =
+      general.cost != 0
+          ? 64
+          : std::clamp<std::uint64_t>(std::bit_floor(item_count(grid) / threads_), general.tile[across], 64);
+  const auto items =
+      static_cast<std::uint32_t>(std::clamp<std::uint64_t>(share, fewest, signature_.ungrouped() ? 1024 : 256));
+  // Several rows in a group let a tile share loads between them.
+
   std::array limits{items, items, items};
   if (item_count(grid) / grid.global[across] >= 4) limits[across] = std::max(items / 4, 64U);
   sdk::choose_local(grid, items, limits, signature_.ungrouped(), across);

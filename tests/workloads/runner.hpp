@@ -31,7 +31,8 @@ class Runner {
 
 class TenonRunner final : public Runner {
  public:
-  explicit TenonRunner(const Context& context, CompileOptions compile = {}) : queue_(context.default_queue()), compile_(std::move(compile)) {}
+  explicit TenonRunner(const Context& context, CompileOptions compile = {})
+      : queue_(context.default_queue()), compile_(std::move(compile)) {}
 
   [[nodiscard]] std::string describe() const override;
   void build(const Workload& workload) override;
@@ -43,7 +44,8 @@ class TenonRunner final : public Runner {
   [[nodiscard]] const Signature& signature() const { return kernel_.signature(); }
 
  private:
-  Queue queue_; CompileOptions compile_;
+  Queue queue_;
+  CompileOptions compile_;
   Kernel kernel_;
   LaunchOptions options_;
   Arguments arguments_;
