@@ -21,4 +21,5 @@ settings:
   specialize:
     type: string
     default: background
-    description: When to compile a kernel again for its sizes and arguments. One of background, always and never.
+    choices: [background, always, never]
+    description: When to compile a kernel again for its sizes and arguments.

@@ -18,7 +18,7 @@ Settings read_settings(const sdk::Host& host) {
   return {.threads = threads > 0 ? static_cast<unsigned>(threads) : usable_cores(),
           .vectorize = host.flag_setting("vectorize"),
           .processor = host.text_setting("processor"),
-          .specialize = sdk::specialize_setting(host, "cpu")};
+          .specialize = sdk::specialize_setting(host)};
 }
 
 std::uint64_t number_field(const char* file, const char* key) {

@@ -12,7 +12,8 @@ settings:
   specialize:
     type: string
     default: background
-    description: When to compile a kernel again for its sizes and arguments. One of background, always and never.
+    choices: [background, always, never]
+    description: When to compile a kernel again for its sizes and arguments.
   nvrtc:
     type: string
     default: ""

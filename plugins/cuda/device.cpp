@@ -17,7 +17,7 @@ Device::Device(sdk::Host services, int its_ordinal)
       id(cu().device.get<CUdevice>(ordinal)),
       architecture(static_cast<int>((10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)) +
                                     attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR))),
-      specialize(sdk::specialize_setting(host, "cuda")),
+      specialize(sdk::specialize_setting(host)),
       large_local_bytes_(attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)) {
   const auto memory_bytes = cu().device_memory.get<std::size_t>(id);
   tenon_device_info numbers{

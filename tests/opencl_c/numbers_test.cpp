@@ -282,11 +282,13 @@ __extension__ using UnsignedWide = unsigned __int128;
 /// In the order of `integer_calls`, before they wrap around.
 std::vector<Wide> integer_results(const NumberType& type, Wide x, Wide y, Wide z) {
   const auto bits = static_cast<int>(8 * type.bytes);
-  const auto saturate = [&](Wide value) { return std::clamp<Wide>(value, type.lowest(), type.largest()); };
+  const auto saturate = [&](Wide value) {
+    return std::clamp(value, static_cast<Wide>(type.lowest()), static_cast<Wide>(type.largest()));
+  };
   const UnsignedWide product = static_cast<UnsignedWide>(x) * y;
   const auto high = static_cast<Wide>(product >> bits);
   const bool is_huge = !type.is_signed() && product >> 64 != 0;
-  const std::uint64_t pattern = type.encode(x);
+  const std::uint64_t pattern = type.encode(static_cast<long double>(x));
   const auto turn = static_cast<int>(y & (bits - 1));
   return {x < 0 ? -x : x,
           x > y ? x - y : y - x,
@@ -311,7 +313,8 @@ TEST_P(OpenclCNumbers, IntegerFunctionsAreExact) {
     const std::vector<Numbers> results = Evaluator(context, type, inputs).run(type, integer_calls);
     for (std::size_t row = 0; row < results.size(); ++row) {
       expect_results(type.name + ' ' + integer_calls[row], inputs, results[row], [&](std::size_t i) {
-        return type.decode(integer_results(type, inputs[0][i], inputs[1][i], inputs[2][i])[row]);
+        const auto input = [&](std::size_t operand) { return static_cast<Wide>(inputs[operand][i]); };
+        return type.decode(integer_results(type, input(0), input(1), input(2))[row]);
       });
     }
   }

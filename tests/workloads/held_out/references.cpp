@@ -4,7 +4,9 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <numeric>
+#include <span>
 
 namespace tenon::workloads {
 namespace {
@@ -15,8 +17,11 @@ Expected radix_sort(const Inputs& in) {
     return static_cast<std::uint32_t>(key) & mask;
   };
   std::vector<double> sorted(keys.begin(), keys.end());
-  for (auto run = sorted.begin(); run != sorted.end(); run += 256)
-    std::ranges::stable_sort(run, run + 256, {}, low_bits);
+  for (auto run = sorted.begin(); run != sorted.end(); run += 256) {
+    std::multimap<std::uint32_t, double> in_order;
+    for (const double key : std::span(run, 256)) in_order.emplace(low_bits(key), key);
+    std::ranges::transform(in_order, run, [](const auto& entry) { return entry.second; });
+  }
   return {"sorted", std::move(sorted)};
 }
 

@@ -18,14 +18,11 @@ namespace tenon::sdk {
 
 enum class Specialize : std::uint8_t { never, background, always };
 
-/// The backend's setting "specialize".
-inline Specialize specialize_setting(const Host& host, const std::string& backend) {
+/// The backend's setting "specialize", whose manifest gives these three as its choices.
+inline Specialize specialize_setting(const Host& host) {
   const std::string value = host.text_setting("specialize");
   if (value == "background") return Specialize::background;
-  if (value == "always") return Specialize::always;
-  if (value == "never") return Specialize::never;
-  throw Error(TENON_CONFIGURATION,
-              "backends." + backend + ".specialize is '" + value + "'; use background, always or never");
+  return value == "always" ? Specialize::always : Specialize::never;
 }
 
 inline constexpr std::uint32_t every_promise = TENON_VARIANT_SMALL | TENON_VARIANT_DISJOINT |
