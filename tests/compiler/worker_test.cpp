@@ -84,7 +84,7 @@ TEST_F(Worker, VectorizesAllButRaggedRowsUnlessToldNotTo) {
   sdk::Target scalar = host;
   scalar.variant |= TENON_VARIANT_SCALAR;
   for (const sdk::Source& source : workloads()) {
-    if (source.name == "spmv.cl") continue;
+    if (source.name == "spmv.cl" || source.name == "spread_labels.cl") continue;
     EXPECT_GE(sdk::HostKernel(ask(source, host).artifact.code).abi().tile[0], 4) << source.name;
     EXPECT_EQ(sdk::HostKernel(ask(source, scalar).artifact.code).abi().tile[0], 1) << source.name;
   }

@@ -1,3 +1,5 @@
+# The tests run whatever is in this folder, so no copy may outlive its source.
+file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/tests/data/workloads)
 foreach(folder IN ITEMS . held_out)
   file(GLOB kernels CONFIGURE_DEPENDS ${folder}/*.cl ${folder}/*.cu)
   tenon_add_test_data(workloads/${folder} ${kernels})
