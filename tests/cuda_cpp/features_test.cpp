@@ -21,7 +21,9 @@ void expect_checks_hold(const Context& context, const std::string& file, const C
   for (const std::string& name : program.kernel_names()) {
     SCOPED_TRACE(name);
     queue.write(buffer, std::array<Report, 1>{});
-    queue.launch(program.kernel(name), {.global = {48, 8}, .local = {16, 4}, .shared_bytes = 1024}, buffer);
+    queue.launch(program.kernel(name),
+                 {.global = {48, 8}, .local = {16, 4}, .shared_bytes = 1024, .timeout = std::chrono::seconds(60)},
+                 buffer);
     const Report report = queue.read(buffer).front();
     EXPECT_GT(report.checks, 0);
     EXPECT_EQ(report.failed_line, 0) << "in " << file;
@@ -33,6 +35,7 @@ TENON_BACKEND_SUITE_ON(CudaFeatures, "cpu", "cuda");
 TEST_P(CudaFeatures, Language) { expect_checks_hold(context, "language.cu"); }
 TEST_P(CudaFeatures, Calls) { expect_checks_hold(context, "calls.cu"); }
 TEST_P(CudaFeatures, Warps) { expect_checks_hold(context, "warps.cu"); }
+TEST_P(CudaFeatures, Waits) { expect_checks_hold(context, "waits.cu"); }
 TEST_P(CudaFeatures, Atomics) { expect_checks_hold(context, "atomics.cu"); }
 TEST_P(CudaFeatures, CooperativeGroups) { expect_checks_hold(context, "groups.cu"); }
 TEST_P(CudaFeatures, HalfAndBfloat16) { expect_checks_hold(context, "narrow.cu"); }
@@ -42,7 +45,20 @@ TEST_P(CudaFeatures, NvidiasHabits) { expect_checks_hold(context, "habits.cu"); 
 
 TENON_BACKEND_SUITE_ON(CudaModes, "cpu");
 
-TEST_P(CudaModes, CheckedModeFindsNoFaultInRightCode) { expect_checks_hold(context, "language.cu", {.checked = true}); }
+TEST_P(CudaModes, CheckedModeFindsNoFaultInRightCode) {
+  for (const char* file : {"language.cu", "calls.cu", "groups.cu", "waits.cu"})
+    expect_checks_hold(context, file, {.checked = true});
+}
+
+TEST_P(CudaModes, ATimeoutEndsAWaitThatNobodyAnswers) {
+  const Kernel kernel =
+      context.compile(Source("__global__ void k(volatile int* flag) { while (*flag == 0) {} }", "k.cu"));
+  EXPECT_TRUE(throws(ErrorKind::timed_out, {}, [&] {
+    queue.launch(kernel, {.global = 64, .local = 32, .timeout = std::chrono::milliseconds(50)},
+                 context.upload(std::vector{0}));
+    queue.finish();
+  }));
+}
 
 TEST_P(CudaModes, WarpsRunInLockstepWithoutOptimization) {
   expect_checks_hold(context, "warps.cu", {.optimization = 0});

@@ -27,4 +27,13 @@ struct LoopAnalyses {
   llvm::ScalarEvolution evolution;
 };
 
+/// Whether arithmetic within the loop leads from the value to such a use.
+bool flows_into(const llvm::Instruction& value, const llvm::Loop& loop,
+                llvm::function_ref<bool(const llvm::Use&)> is_wanted);
+bool decides_exit(const llvm::Instruction& value, const llvm::Loop& loop);
+
+/// Whether repeating the access can show what other work-items have written. Drawing a number from a counter does not
+/// count.
+bool sees_others(const llvm::Instruction& access);
+
 }  // namespace tenon::compiler

@@ -74,7 +74,8 @@ class Splitter {
     code_.states = resumes_.size();
     carry_values();
     connect();
-    if (!code_.moves_together || size_of_states() > most_growth * function_.getInstructionCount()) {
+    if (!code_.moves_together || code_.barriers < code_.states ||
+        size_of_states() > most_growth * function_.getInstructionCount()) {
       code_.state_offset = code_.frame.take(sizeof finished_state, sizeof finished_state);
     }
   }
@@ -178,7 +179,7 @@ class Splitter {
 }  // namespace
 
 bool reaches_barriers_together(Function& item) {
-  const Shapes shapes(item, group_seeds(item), {.lanes = 2, .rows = 2});
+  const Shapes shapes = shapes_in_group(item);
   const PostDominatorTree post_dominators(item);
   for (BranchInst* branch : collect<BranchInst>(item)) {
     if (branch->isUnconditional() || shapes.of(branch->getCondition()).is_scalar()) continue;
@@ -194,15 +195,23 @@ bool reaches_barriers_together(Function& item) {
 }
 
 void split_at_barriers(TileCode& code, const Launches& launches) {
-  std::vector<CallInst*> barriers = collect<CallInst>(*code.function);
-  std::erase_if(barriers, [](const CallInst* call) { return !is_call_to(*call, barrier_name); });
   const auto [width, height, depth] = launches.extent();
-  if (width <= code.tile.width() && height <= code.tile.rows && depth == 1) {
-    // One tile is the whole group, and it runs in lockstep.
-    for (CallInst* barrier : barriers) barrier->eraseFromParent();
-  } else if (!barriers.empty()) {
-    Splitter(code).split(barriers);
+  const bool is_whole_group = width <= code.tile.width() && height <= code.tile.rows && depth == 1;
+  SmallVector<CallInst*> stops;
+  SmallVector<CallInst*> yields;
+  for (CallInst* call : collect<CallInst>(*code.function)) {
+    if (!is_call_to(*call, barrier_name)) continue;
+    if (call->hasFnAttr(yield_mark)) {
+      yields.push_back(call);
+    } else if (is_whole_group) {
+      call->eraseFromParent();
+    } else {
+      stops.push_back(call);
+    }
   }
+  code.barriers = stops.size();
+  append_range(stops, yields);
+  if (!stops.empty()) Splitter(code).split(stops);
 }
 
 }  // namespace tenon::compiler::host

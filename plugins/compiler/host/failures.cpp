@@ -35,11 +35,17 @@ Value* status_in_kernel(IRBuilder<>& builder) {
       builder.GetInsertBlock()->getModule()->getOrInsertFunction(status_name, builder.getPtrTy()));
 }
 
-void fail_work_item(IRBuilder<>& builder, const Instruction& culprit, const std::string& format,
-                    ArrayRef<Value*> arguments) {
+Value* should_stop(IRBuilder<>& builder, Value* status) {
+  Type* pointer = builder.getPtrTy();
+  return builder.CreateIsNotNull(builder.CreateCall(
+      FunctionType::get(builder.getInt32Ty(), {pointer}, false),
+      load_status_field(builder, status, pointer, offsetof(tenon_host_status, should_stop)), status));
+}
+
+void fail_work_item(IRBuilder<>& builder, Value* place, const std::string& format, ArrayRef<Value*> arguments) {
   const FunctionCallee global_id = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
       "__tenon_global_id", builder.getInt64Ty(), builder.getInt32Ty());
-  SmallVector<Value*> all{builder.CreateGlobalString(place_of(culprit))};
+  SmallVector<Value*> all{place};
   for (unsigned axis = 0; axis < 3; ++axis) all.push_back(builder.CreateCall(global_id, builder.getInt32(axis)));
   append_range(all, arguments);
   report_failure(builder, status_in_kernel(builder), "%s: work-item (%lu, %lu, %lu) " + format, all);
@@ -59,7 +65,7 @@ void lower_failures(Function& kernel) {
     block.getTerminator()->eraseFromParent();
     IRBuilder<> builder(&block);
     builder.SetCurrentDebugLocation(call->getDebugLoc());
-    fail_work_item(builder, *call, "%s",
+    fail_work_item(builder, builder.CreateGlobalString(place_of(*call)), "%s",
                    isa<IntrinsicInst>(*call) ? builder.CreateGlobalString("trapped") : call->getOperand(0));
     call->eraseFromParent();
   }

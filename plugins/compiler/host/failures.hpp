@@ -13,9 +13,12 @@ llvm::Value* load_status_field(llvm::IRBuilder<>& builder, llvm::Value* status, 
 void report_failure(llvm::IRBuilder<>& builder, llvm::Value* status, const std::string& format,
                     llvm::ArrayRef<llvm::Value*> arguments);
 
-/// In a kernel, before it is wrapped: ends the work-item, with the line of `culprit`, the work-item's id and a reason.
+/// Asks whether the launch has timed out or is cancelled.
+llvm::Value* should_stop(llvm::IRBuilder<>& builder, llvm::Value* status);
+
+/// In a kernel, before it is wrapped: ends the work-item, with the text at `place`, the work-item's id and a reason.
 /// The builder's block gets its terminator.
-void fail_work_item(llvm::IRBuilder<>& builder, const llvm::Instruction& culprit, const std::string& format,
+void fail_work_item(llvm::IRBuilder<>& builder, llvm::Value* place, const std::string& format,
                     llvm::ArrayRef<llvm::Value*> arguments);
 
 /// In a kernel, before it is wrapped: the status that it will be given.

@@ -150,23 +150,41 @@ class GroupLoop {
     code_.state_offset ? run_rounds() : run_states();
   }
 
+  /// While any tile yields, those at a barrier stay there.
   void run_rounds() {
+    const bool has_yields = code_.barriers < code_.states;
+    const auto is_below = [&](Value* state, std::uint32_t end) {
+      return builder_.CreateICmpULT(state, builder_.getInt32(end));
+    };
+    const auto note = [&](AllocaInst* any, Value* holds) {
+      builder_.CreateStore(builder_.CreateOr(read(any), holds), any);
+    };
+    Value* finished = builder_.getInt32(finished_state);
     AllocaInst* starting = variable(builder_.getTrue());
+    AllocaInst* yielding = variable(builder_.getFalse());
     repeat([&] {
       Value* is_first_round = read(starting);
-      builder_.CreateStore(builder_.getFalse(), starting);
+      Value* follows_yield = read(yielding);
+      for (AllocaInst* flag : {starting, yielding}) builder_.CreateStore(builder_.getFalse(), flag);
       AllocaInst* waiting = variable(builder_.getFalse());
       first_state_ = variable(builder_.getInt32(no_state));
       run_tiles([&](Value* frame) {
         Value* slot = builder_.CreateInBoundsPtrAdd(frame, number(*code_.state_offset));
-        run_tile(builder_.CreateSelect(is_first_round, builder_.getInt32(start_state),
-                                       builder_.CreateLoad(builder_.getInt32Ty(), slot)));
-        Value* state = read(next_state_);
+        Value* state = builder_.CreateSelect(is_first_round, builder_.getInt32(start_state),
+                                             builder_.CreateLoad(builder_.getInt32Ty(), slot));
+        Value* stays =
+            has_yields ? builder_.CreateAnd(follows_yield, is_below(state, code_.barriers)) : builder_.getFalse();
+        run_tile(builder_.CreateSelect(stays, finished, state));
+        state = builder_.CreateSelect(stays, state, read(next_state_));
         builder_.CreateStore(state, slot);
-        if (code_.is_checked) check_barrier(state);
-        builder_.CreateStore(
-            builder_.CreateOr(read(waiting), builder_.CreateICmpNE(state, builder_.getInt32(finished_state))), waiting);
+        Value* is_live = builder_.CreateICmpNE(state, finished);
+        Value* yields = has_yields ? builder_.CreateAnd(is_live, builder_.CreateNot(is_below(state, code_.barriers)))
+                                   : builder_.getFalse();
+        note(waiting, is_live);
+        note(yielding, yields);
+        if (code_.is_checked) check_barrier(builder_.CreateSelect(yields, finished, state));
       });
+      if (has_yields) return_if(should_stop(builder_, run_.getArg(5)), [] {});
       return read(waiting);
     });
   }

@@ -15,15 +15,19 @@ class ScalarEvolution;
 class TargetTransformInfo;
 }  // namespace llvm
 
-namespace tenon::compiler {
-class Shapes;
-}
-
 namespace tenon::compiler::host {
 
-void insert_checks(llvm::Function& kernel, const Launches& launches);
+void check_bounds(llvm::Function& kernel, const sdk::Signature& signature);
 void lower_failures(llvm::Function& kernel);
+void poll_in_loops(llvm::Function& kernel);
+void count_barriers(llvm::Function& kernel);
 void expand_block_copies(llvm::Function& item);
+
+/// On a call of the barrier: it waits for nobody, but lets the group's other tiles run.
+inline constexpr llvm::StringLiteral yield_mark = "tenon.yield";
+/// The headers of the loops in which a warp may wait for another.
+llvm::SmallVector<llvm::BasicBlock*> find_waiting_loops(llvm::Function& function);
+void yield_in_waiting_loops(llvm::Function& item);
 
 /// A buffer whose updates can wait, and come in any order.
 struct Tally {
@@ -64,13 +68,15 @@ struct TileCode {
   Tile tile;
   Layout local_variables;
   Layout frame;
-  /// States are the barriers at which a tile can wait. With any, each tile of a group has a frame of its own.
+  /// States are the places at which a tile can stop: the barriers, then the yields. With any, each tile of a group has
+  /// a frame of its own.
   std::uint32_t states = 0;
+  std::uint32_t barriers = 0;
   /// Where the frame holds the state. None where all tiles of a group are always in the same one.
   std::optional<std::uint64_t> state_offset;
   bool moves_together = false;  ///< No work-item's way to a barrier differs from another's.
-                                /// In checked mode, where the barrier of each state stands in the source.
-  std::vector<std::string> barrier_places;
+
+  std::vector<std::string> barrier_places;  ///< In checked mode, where each stands in the source.
   bool is_checked = false;
   bool groups_may_wait = false;  ///< For each other, through atomic or volatile accesses.
 

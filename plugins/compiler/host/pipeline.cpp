@@ -80,6 +80,24 @@ std::string make_shared_object(Module& module, TargetMachine& machine) {
                             }));
 }
 
+/// Leaves the work-item ready for the vectorizer, with the axes of its tile chosen.
+void reshape_loops(Function& item, Launches& launches, TargetMachine& machine) {
+  const bool is_tuned = launches.knows_local() && machine.getOptLevel() != CodeGenOptLevel::None;
+  for (int round = 0; is_tuned && round < unrolling_rounds && request_whole_unrolling(item); ++round) {
+    run_passes(*item.getParent(), unrolling_passes, &machine);
+  }
+  prepare_for_vectorizer(item, machine);
+  count_equal_loops(item, shapes_in_group(item));
+  choose_axes(item, launches, machine.getTargetTransformInfo(item));
+  if (!is_tuned) return;
+  const Tile sample{.lanes = 4, .rows = 2};
+  if (request_row_unrolling(item, Shapes(item, seeds_of(item, launches, sample), sample))) {
+    run_passes(*item.getParent(), unrolling_passes, &machine);
+    prepare_for_vectorizer(item, machine);
+  }
+  mark_prefetches(item, launches);
+}
+
 /// A tile of one where the work-item cannot be vectorized, with the reason in the log.
 Tile prepare_tile(Function& item, Launches& launches, TargetMachine& machine, std::string& log) {
   if (!launches.lockstep && is_vector_code_already(item)) {
@@ -87,23 +105,10 @@ Tile prepare_tile(Function& item, Launches& launches, TargetMachine& machine, st
     run_passes(*item.getParent(), "function(slp-vectorizer,instcombine<no-verify-fixpoint>)", &machine);
     return {};
   }
-  const bool is_tuned = launches.knows_local() && machine.getOptLevel() != CodeGenOptLevel::None;
-  for (int round = 0; is_tuned && round < unrolling_rounds && request_whole_unrolling(item); ++round) {
-    run_passes(*item.getParent(), unrolling_passes, &machine);
-  }
-  prepare_for_vectorizer(item, machine);
-  const TargetTransformInfo costs = machine.getTargetTransformInfo(item);
-  count_equal_loops(item, Shapes(item, group_seeds(item), {.lanes = 2, .rows = 2}));
-  choose_axes(item, launches, costs);
-  const Tile sample{.lanes = 4, .rows = 2};
-  const Seeds seeds = seeds_of(item, launches, sample);
-  if (is_tuned && request_row_unrolling(item, Shapes(item, seeds, sample))) {
-    run_passes(*item.getParent(), unrolling_passes, &machine);
-    prepare_for_vectorizer(item, machine);
-  }
-  const std::string obstacle = vectorizer_obstacle(item, seeds);
-  if (is_tuned) mark_prefetches(item, launches);
-  if (obstacle.empty()) return choose_tile(item, launches, costs);
+  reshape_loops(item, launches, machine);
+  if (launches.lockstep) yield_in_waiting_loops(item);
+  const std::string obstacle = vectorizer_obstacle(item, seeds_of(item, launches, {.lanes = 4, .rows = 2}));
+  if (obstacle.empty()) return choose_tile(item, launches, machine.getTargetTransformInfo(item));
   if (launches.lockstep) {
     throw sdk::Error(TENON_UNSUPPORTED,
                      launches.kernel.name + " needs its warps to run in lockstep, which this prevents:" + obstacle);
@@ -135,15 +140,20 @@ std::string generate(Program& program, const sdk::Signature& signature, const sd
   retarget(module, *machine);
   Function& kernel = isolate(module, signature.symbol);
   Launches launches(kernel, signature, target);
-  const bool small_objects = target.has(TENON_VARIANT_SMALL) && !uses_foreign_pointers(kernel);
-  if (is_checked) insert_checks(kernel, launches);
+  const bool knows_its_memory = !uses_foreign_pointers(kernel);
+  const bool small_objects = target.has(TENON_VARIANT_SMALL) && knows_its_memory;
+  if (is_checked) {
+    check_bounds(kernel, signature);
+    poll_in_loops(kernel);
+    if (launches.lockstep) count_barriers(kernel);
+  }
   lower_failures(kernel);
   if (!source.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO | TENON_COMPILE_CHECKED)) StripDebugInfo(module);
   fix_arithmetic(kernel, has_fused_multiply_add(*machine, kernel));
   mark_disjoint_memory(kernel, target.has(TENON_VARIANT_DISJOINT));
 
   std::vector<Tally> tallies;
-  if (target.has(TENON_VARIANT_DISJOINT) && !uses_foreign_pointers(kernel)) tallies = mark_tallies(kernel, signature);
+  if (target.has(TENON_VARIANT_DISJOINT) && knows_its_memory) tallies = mark_tallies(kernel, signature);
 
   TileCode code{.function = &make_work_item(kernel, launches), .is_checked = is_checked};
   optimize(work_item_passes);

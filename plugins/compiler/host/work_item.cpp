@@ -11,6 +11,7 @@
 #include "common/passes.hpp"
 #include "common/program.hpp"
 #include "common/variants.hpp"
+#include "host/lowering.hpp"
 
 namespace tenon::compiler::host {
 using namespace llvm;
@@ -133,7 +134,7 @@ Launches::Launches(Function& code, const sdk::Signature& signature, const sdk::T
       target(requested),
       local(signature.required_local[0] != 0 ? signature.required_local : requested.local),
       whole_groups(!signature.ungrouped() || requested.has(TENON_VARIANT_WHOLE_GROUPS)),
-      lockstep(any_of(instructions(code), needs_lockstep)) {
+      lockstep(any_of(instructions(code), needs_lockstep) || !find_waiting_loops(code).empty()) {
   // Short rows would leave most lanes idle, and a warp runs on from one row into the next.
   const bool has_rows = !knows_local() || group_size() > local[0];
   linear = has_rows &&
@@ -207,13 +208,13 @@ Seeds seeds_of(const Function& item, const Launches& launches, const Tile& tile)
   return seeds;
 }
 
-Seeds group_seeds(const Function& item) {
+Shapes shapes_in_group(Function& item) {
   Seeds seeds{.along_y = {item.getArg(lane_parameter), item.getArg(row_parameter)}};
   for (unsigned axis = 0; axis < 3; ++axis) {
     append_range(seeds.along_y,
                  std::array{item.getArg(local_id_parameter + axis), item.getArg(global_id_parameter + axis)});
   }
-  return seeds;
+  return {item, seeds, {.lanes = 2, .rows = 2}};
 }
 
 void skip_padding(Function& item, const Launches& launches, const Tile& tile) {

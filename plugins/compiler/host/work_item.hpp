@@ -9,7 +9,7 @@
 #include <tenon/sdk/source.hpp>
 
 #include "common/primitives.hpp"
-#include "vectorizer/tile.hpp"
+#include "vectorizer/shapes.hpp"
 
 namespace tenon::compiler::host {
 
@@ -76,8 +76,8 @@ llvm::Function& make_work_item(llvm::Function& kernel, const Launches& launches)
 
 Seeds seeds_of(const llvm::Function& item, const Launches& launches, const Tile& tile);
 
-/// With these, a value is scalar if it is the same for a whole group.
-Seeds group_seeds(const llvm::Function& item);
+/// In these, a value is scalar if it is the same for a whole group.
+Shapes shapes_in_group(llvm::Function& item);
 
 /// Makes the lanes of a tile that lie past the group's end do nothing, if there can be any.
 void skip_padding(llvm::Function& item, const Launches& launches, const Tile& tile);

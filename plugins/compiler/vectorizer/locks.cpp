@@ -1,16 +1,20 @@
 // In lockstep, a work-item that takes a lock would wait at the end of the spin loop for the others, which wait for the
-// lock. So those that fail try again only after the place where the lock is released.
+// lock. So those that fail try again only after the place where the lock is released, or the awaited flag is set.
 //
-//   while (cmpxchg(lock)) {}  work();  xchg(lock);   =>   do { if (!(busy = cmpxchg(lock))) { work(); xchg(lock); } }
-//   while (busy);
+//   while (cmpxchg(lock)) {}          do {
+//   work();                     =>      if (!(busy = cmpxchg(lock))) { work(); xchg(lock); }
+//   xchg(lock);                       } while (busy);
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "common/loops.hpp"
 #include "common/passes.hpp"
 #include "common/primitives.hpp"
+#include "vectorizer/memory.hpp"
 #include "vectorizer/vectorizer.hpp"
 
 namespace tenon::compiler {
@@ -18,38 +22,29 @@ using namespace llvm;
 
 namespace {
 
-bool decides_exit(const Value& value, const Loop& loop, unsigned depth = 0) {
-  return depth < 6 && any_of(
-                          value.users(),
-                          [&](const User* user) {
-                            const auto* next = cast<Instruction>(user);
-                            return loop.contains(next) && (next->isTerminator() ? loop.isLoopExiting(next->getParent())
-                                                                                : decides_exit(*next, loop, depth + 1));
-                          });
-}
+using Addresses = SmallPtrSet<const Value*, 2>;
 
-/// The address that each iteration looks at in the same way, so that only another work-item can end the loop.
-Value* awaited_address(Instruction& access, const Loop& loop) {
-  const auto* update = dyn_cast<AtomicRMWInst>(&access);
-  const bool counts = update != nullptr &&
-                      is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation()) &&
-                      update->getValOperand() != Constant::getNullValue(update->getType());
-  const bool looks =
-      (access.isAtomic() || access.isVolatile()) && isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(access);
-  return looks && !counts && loop.hasLoopInvariantOperands(&access) && decides_exit(access, loop) ? access.getOperand(0)
-                                                                                                  : nullptr;
-}
-
-/// The first write to that address on each way out of the loop, within the loop around it.
-SmallVector<Instruction*> find_releases(const Loop& loop, const LoopInfo& loops, const DominatorTree& dominators) {
-  SmallPtrSet<const Value*, 2> locks;
+/// Those that each iteration looks at in the same way, so that only another work-item can end the loop.
+Addresses awaited_addresses(const Loop& loop) {
+  Addresses found;
   for (BasicBlock* block : loop.blocks()) {
-    for (Instruction& access : *block) locks.insert(awaited_address(access, loop));
+    for (Instruction& access : *block) {
+      if (sees_others(access) && loop.hasLoopInvariantOperands(&access) && decides_exit(access, loop))
+        found.insert(access.getOperand(0));
+    }
   }
-  const auto releases_lock = [&](Instruction& write) {
-    if (!isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(write)) return false;
-    return locks.contains(write.getOperand(isa<StoreInst>(write) ? 1 : 0));
-  };
+  return found;
+}
+
+const Value* written_address(const Instruction& write) {
+  if (!isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(write)) return nullptr;
+  return write.getOperand(isa<StoreInst>(write) ? 1 : 0);
+}
+
+/// The first write to a lock on each way out of the loop, within the loop around it.
+SmallVector<Instruction*> find_releases(const Loop& loop, const Addresses& locks, const LoopInfo& loops,
+                                        const DominatorTree& dominators) {
+  const auto releases_lock = [&](const Instruction& write) { return locks.contains(written_address(write)); };
   SmallVector<Instruction*> releases;
   SmallVector<BasicBlock*> pending;
   loop.getExitBlocks(pending);
@@ -78,21 +73,44 @@ Instruction* find_meeting(const Loop& loop, ArrayRef<Instruction*> releases, Fun
   return own != releases.end() ? (*own)->getNextNode() : block->getFirstNonPHI();
 }
 
-/// Whether the way there holds a barrier or a warp operation, which work-items must reach together.
-bool passes_collective(BasicBlock* start, const Instruction& meeting) {
+/// Whether the way there holds what work-items must reach together: a barrier, a warp operation, or with `or_volatile`
+/// the volatile local memory of code that counts on lockstep.
+bool passes_collective(BasicBlock* start, const Instruction& meeting, bool or_volatile) {
+  const auto is_collective = [&](const Instruction& instruction) {
+    if (isa<CallInst>(instruction)) return is_call_to(instruction, barrier_name) || needs_lockstep(instruction);
+    return or_volatile && needs_lockstep(instruction) && is_local_memory(getLoadStorePointerOperand(&instruction));
+  };
   SmallPtrSet<BasicBlock*, 16> seen{start};
   for (SmallVector<BasicBlock*> pending{start}; !pending.empty();) {
     BasicBlock* block = pending.pop_back_val();
     for (const Instruction& instruction : *block) {
       if (&instruction == &meeting) break;
-      if (is_call_to(instruction, barrier_name) || (isa<CallInst>(instruction) && needs_lockstep(instruction)))
-        return true;
+      if (is_collective(instruction)) return true;
       if (!instruction.isTerminator()) continue;
       copy_if(successors(block), std::back_inserter(pending),
               [&](BasicBlock* next) { return seen.insert(next).second; });
     }
   }
   return false;
+}
+
+/// The writes to an array of flags that the loop waits for, beside the loop or after it.
+SmallVector<Instruction*> find_signals(const Loop& loop, const Addresses& flags, const LoopInfo& loops,
+                                       Function& function) {
+  SmallVector<Instruction*> signals;
+  for (Instruction& write : instructions(function)) {
+    const Value* address = written_address(write);
+    const auto is_in_same_array = [&](const Value* flag) {
+      return getUnderlyingObject(flag, 0) == getUnderlyingObject(address, 0);
+    };
+    if (address == nullptr || none_of(flags, is_in_same_array)) continue;
+    const Instruction* meeting = find_meeting(loop, &write, function);
+    if (meeting != nullptr && loops.getLoopFor(meeting->getParent()) == loop.getParentLoop() &&
+        !passes_collective(loop.getHeader(), *meeting, !is_local_memory(address))) {
+      signals.push_back(&write);
+    }
+  }
+  return signals;
 }
 
 /// Values go through memory while the control flow changes.
@@ -130,9 +148,13 @@ bool move_one_retry(Function& function, SmallPtrSetImpl<BasicBlock*>& done) {
   const auto outermost_first = loops.getLoopsInPreorder();
   for (const Loop* loop : reverse(outermost_first)) {
     if (!done.insert(loop->getHeader()).second) continue;
-    const auto releases = find_releases(*loop, loops, dominators);
+    const Addresses awaited = awaited_addresses(*loop);
+    if (awaited.empty()) continue;
+    auto releases = find_releases(*loop, awaited, loops, dominators);
+    if (releases.empty()) releases = find_signals(*loop, awaited, loops, function);
     Instruction* meeting = releases.empty() ? nullptr : find_meeting(*loop, releases, function);
-    if (meeting == nullptr || loop->contains(meeting) || passes_collective(loop->getHeader(), *meeting)) continue;
+    if (meeting == nullptr || loop->contains(meeting) || passes_collective(loop->getHeader(), *meeting, false))
+      continue;
     retry_at(*meeting, *loop, function);
     return true;
   }
