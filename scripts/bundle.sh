@@ -9,7 +9,7 @@ output=$(readlink -f "$2")
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
-mkdir -p "$stage/tree/source" "$stage/tree/build" "$stage/libraries"
+mkdir -p "$stage/tree/source" "$stage/tree/build" "$stage/tree/libraries"
 git ls-files -z --cached --others --exclude-standard | tar -c --null --files-from=- | tar -x -C "$stage/tree/source"
 tar -c -C "$build" --exclude='*.dir' --exclude='CompilerId*' --exclude=Testing --exclude='*.a' --exclude='*.bc' --exclude='*.ninja' \
   --exclude='.ninja*' --exclude='*.shards' --exclude=pocl-cache --exclude=compile_commands.json --exclude=Unity \
@@ -31,13 +31,9 @@ strip --strip-unneeded "${binaries[@]}"
 mapfile -t libraries < <(ldd "${binaries[@]}" | sed -n 's/.* => \(\/.*\) (0x.*/\1/p' | sort -u |
   grep -v -E "$from_host" | grep -v -F -e "$stage" -e "$build")
 
-# Compressing LLVM takes minutes, so that archive is kept for as long as the libraries stay the same.
-stamp=$(stat --dereference --format='%n %s %Y' "${libraries[@]}")
-if [[ ! -f $output/libraries.tar.xz || $stamp != "$(cat "$output/libraries.txt" 2>/dev/null)" ]]; then
-  cp --dereference "${libraries[@]}" "$stage/libraries"
-  tar -c -C "$stage" libraries | xz --threads=0 >"$output/libraries.tar.xz"
-  echo "$stamp" >"$output/libraries.txt"
-fi
-tar -c -C "$stage/tree" . | xz -2 --threads=0 >"$output/tree.tar.xz"
+cp --dereference "${libraries[@]}" "$stage/tree/libraries"
+
+# CMake has zstd built in, and the host needs CMake anyway.
+cmake -E chdir "$stage/tree" cmake -E tar c "$output/tree.tar.zst" --zstd .
 cp scripts/run-bundle.sh "$output/run.sh"
 echo "Copy $output ($(du -sh "$output" | cut -f1)) to the GPU host, and start its run.sh there."

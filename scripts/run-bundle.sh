@@ -6,11 +6,10 @@ set -euo pipefail
 
 bundle=$(dirname "$(readlink -f "$0")")
 work=$bundle/unpacked
-if [[ ! $work/ready -nt $bundle/tree.tar.xz ]]; then
+if [[ ! $work/ready -nt $bundle/tree.tar.zst ]]; then
   rm -rf "$work"
   mkdir "$work"
-  tar -x -C "$work" -f "$bundle/libraries.tar.xz" --no-same-owner
-  tar -x -C "$work" -f "$bundle/tree.tar.xz" --no-same-owner
+  cmake -E chdir "$work" cmake -E tar x "$bundle/tree.tar.zst"
   { read -r old_source && read -r old_build; } <"$work/origin"
   find "$work/build" -name '*.cmake' -print0 | while IFS= read -r -d '' file; do
     text=$(<"$file")
