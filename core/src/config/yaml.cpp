@@ -36,6 +36,7 @@ class TreeBuilder : public YAML::EventHandler {
                 const std::string& text) override {
     YamlNode node = at(mark, YamlNode::Kind::scalar);
     node.text = text;
+    last_scalar = mark;
     add(std::move(node), anchor);
   }
 
@@ -59,6 +60,7 @@ class TreeBuilder : public YAML::EventHandler {
   void OnMapEnd() override { end(); }
 
   std::optional<YamlNode> root;
+  YAML::Mark last_scalar;
 
  private:
   struct Open {
@@ -120,14 +122,29 @@ class TreeBuilder : public YAML::EventHandler {
   std::size_t bytes_ = 0;
 };
 
-/// yaml-cpp reads UTF-16 by itself, but takes neither a lone CR for a line end nor a NUL for an error.
+std::string from_utf16(std::string_view bytes, const std::string& file_name) try {
+  const std::size_t high = bytes.starts_with('\xFF') ? 1 : 0;
+  std::u16string units;
+  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2)
+    units += static_cast<char16_t>((bytes[at + high] & 0xFF) << 8 | (bytes[at + 1 - high] & 0xFF));
+  return to_text(units);
+} catch (const fs::filesystem_error&) {
+  raise(ErrorKind::configuration, "{}: the file is damaged UTF-16; save it as UTF-8 text", file_name);
+}
+
+/// yaml-cpp takes no lone CR for a line end, and takes Ctrl-D for the end of the text. Where the text ends in a line
+/// break, it lets a quote that is never closed swallow the rest.
 void normalize(std::string& text, const std::string& file_name) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return;
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text, file_name);
   if (text.find('\0') != std::string::npos) {
     raise(ErrorKind::configuration, "{}: the file holds NUL bytes; save it as UTF-8 text", file_name);
   }
-  for (std::size_t at = 0; at < text.size(); ++at) {
+  text.erase(text.find_last_not_of(sdk::white_space) + 1);
+  for (std::size_t at = 0, line = 1; at < text.size(); ++at) {
     if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+    if (text[at] == '\n') ++line;
+    if (const int code = text[at] & 0xFF; code < ' ' && sdk::white_space.find(text[at]) == std::string::npos)
+      raise(ErrorKind::configuration, "{}:{}: the control character {:#04x} is not allowed", file_name, line, code);
   }
 }
 
@@ -167,6 +184,8 @@ YamlNode parse_yaml(std::string text, const std::string& file_name) {
     YAML::Parser parser(stream);
     if (parser.HandleNextDocument(builder)) parser.HandleNextDocument(builder);
   } catch (const YAML::Exception& error) {
+    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR)
+      builder.at(builder.last_scalar).reject("invalid YAML: a quote, here or below, is never closed");
     builder.at(error.mark).reject("invalid YAML: {}{}", error.msg, likely_cause(text, error.mark.line));
   }
   return builder.root ? std::move(*builder.root) : builder.at({});
