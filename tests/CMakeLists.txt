@@ -4,13 +4,17 @@ include(GoogleTest)
 # Test programs lie in tests/bin of the build tree and find their data from there, so the tree can be moved.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-# tenon_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [DEPENDS <target>...])
+# tenon_add_test(<name> [UNOPTIMIZED] SOURCES <file>... [LIBRARIES <target>...] [DEPENDS <target>...])
 #
 # Makes a GoogleTest program with one ctest entry for each case. Those of DEPENDS that exist are built with it.
+# UNOPTIMIZED halves the build time of a program that computes little itself.
 function(tenon_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg UNOPTIMIZED "" "SOURCES;LIBRARIES;DEPENDS")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  if(arg_UNOPTIMIZED)
+    target_compile_options(${name} PRIVATE -O0)
+  endif()
   foreach(target IN LISTS arg_DEPENDS)
     if(TARGET ${target})
       add_dependencies(${name} ${target})

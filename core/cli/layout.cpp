@@ -66,6 +66,7 @@ Layout Layout::parse(std::string_view text, Language language) {
         layout.fields.push_back({member.scalar, start + (index * member.size), member.lanes});
       }
     }
+    if (layout.fields.size() > longest_array) fail("the type has more than {} fields", longest_array);
     layout.size = start + (length * member.size);
     alignment = std::max(alignment, member.alignment);
   }

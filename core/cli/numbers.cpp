@@ -8,6 +8,7 @@
 #include <limits>
 #include <optional>
 
+#include "memory/short_float.hpp"
 #include "support.hpp"
 
 namespace tenon::cli {
@@ -31,38 +32,6 @@ constexpr std::array<ScalarTraits, 13> types{{{Scalar::boolean, "bool", 'b', 1},
 
 constexpr std::size_t largest_size = std::numeric_limits<std::ptrdiff_t>::max();
 
-/// The two 16-bit floating formats differ only in where the exponent ends.
-class ShortFloat {
- public:
-  explicit ShortFloat(const ScalarTraits& type) : fraction_bits_(type.precision - 1) {}
-
-  [[nodiscard]] std::uint64_t encode(double value) const {
-    const unsigned sign = std::signbit(value) ? sign_bit : 0;
-    if (!std::isfinite(value)) return sign | infinity() | (std::isnan(value) ? 1U << (fraction_bits_ - 1) : 0);
-    const int exponent = std::max(std::ilogb(value), least_exponent());
-    const double significand = std::nearbyint(std::ldexp(std::abs(value), fraction_bits_ - exponent));
-    // The significand's leading one, and a carry from rounding, add to the exponent field.
-    const unsigned bits = ((exponent - least_exponent()) << fraction_bits_) + static_cast<unsigned>(significand);
-    return sign | std::min(bits, infinity());
-  }
-
-  [[nodiscard]] float decode(std::uint64_t bits) const {
-    const auto rest = static_cast<unsigned>(bits & (sign_bit - 1));
-    const int steps = std::max(static_cast<int>(rest >> fraction_bits_) - 1, 0);
-    const auto significand = static_cast<float>(rest - (steps << fraction_bits_));
-    const float magnitude = rest > infinity() ? std::numeric_limits<float>::quiet_NaN()
-                                              : std::ldexp(significand, steps + least_exponent() - fraction_bits_);
-    return std::copysign(rest == infinity() ? HUGE_VALF : magnitude, (bits & sign_bit) != 0 ? -1.0F : 1.0F);
-  }
-
- private:
-  static constexpr unsigned sign_bit = 0x8000;
-  [[nodiscard]] unsigned infinity() const { return sign_bit - (1U << fraction_bits_); }
-  [[nodiscard]] int least_exponent() const { return 2 - (1 << (14 - fraction_bits_)); }
-
-  int fraction_bits_;
-};
-
 /// A constant size lets the compiler make each copy one instruction.
 void copy_number(void* to, const void* from, std::size_t size) {
   if (size == 1) std::memcpy(to, from, 1);
@@ -77,7 +46,7 @@ void store_bits(const ScalarTraits& type, std::uint64_t bits, std::byte* to) {
 }
 
 void store_real(const ScalarTraits& type, double value, std::byte* to) {
-  if (type.size == 2) return store_bits(type, ShortFloat(type).encode(value), to);
+  if (type.size == 2) return store_bits(type, detail::ShortFloat(type.scalar).encode(value), to);
   if (type.size == 4) return store_bits(type, std::bit_cast<std::uint32_t>(static_cast<float>(value)), to);
   store_bits(type, std::bit_cast<std::uint64_t>(value), to);
 }
@@ -149,7 +118,7 @@ Number load_number(const ScalarTraits& type, const std::byte* from) {
   const std::size_t unused = 64 - (8 * type.size);
   if (type.kind == 'i') return static_cast<std::int64_t>(bits << unused) >> unused;
   if (type.kind != 'f') return bits;
-  if (type.size == 2) return ShortFloat(type).decode(bits);
+  if (type.size == 2) return detail::ShortFloat(type.scalar).decode(bits);
   if (type.size == 4) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   return std::bit_cast<double>(bits);
 }

@@ -177,7 +177,7 @@ Outcome run(const RunOptions& options) {
   std::list<OutputFile> outputs;
   EngineOptions settings;
   if (options.trace)
-    settings.settings.push_back({"trace.file", path_text(outputs.emplace_back(*options.trace).draft())});
+    settings.settings.push_back({"trace.file", sdk::to_text(outputs.emplace_back(*options.trace).draft())});
   const Engine engine(settings);
   const Context context = engine.context(choose_device(engine, options.compile));
   const Context second = options.compare ? engine.context(*options.compare) : Context();

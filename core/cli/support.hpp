@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tenon/sdk/text.hpp>
 #include <utility>
 #include <vector>
 
@@ -36,25 +37,10 @@ auto concerning(std::string_view subject, const auto& action) {
 
 inline std::string last_system_error() { return std::generic_category().message(errno); }
 
-inline std::filesystem::path to_path(std::string_view utf8) { return std::u8string(utf8.begin(), utf8.end()); }
-
-inline std::string path_text(const std::filesystem::path& path) {
-  const std::u8string text = path.u8string();
-  return {text.begin(), text.end()};
-}
-
-inline constexpr std::string_view white_space = " \t\r\n";
-
-inline std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(white_space), text.size()));
-  return text.substr(0, text.find_last_not_of(white_space) + 1);
-}
-
-inline std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  return lower;
-}
+using sdk::lower_case;
+using sdk::to_path;
+using sdk::trim;
+using sdk::white_space;
 
 /// Trims the parts, and keeps empty ones.
 inline std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -31,7 +31,7 @@ class HostArguments {
       uses_.push_back({index,
                        {first, given.bytes},
                        written,
-                       written && given.kind == Kind::host,
+                       written && given.kind != Kind::host_input,
                        aligned && !(written && given.kind == Kind::host_input)});
     }
     std::ranges::sort(uses_, {}, [](const Use& use) { return use.memory.data(); });
@@ -82,7 +82,9 @@ class HostArguments {
       region->import(memory.data(), nullptr);
     } else {
       region->allocate();
-      submit_write(queue, Handles::buffer(region, {}), memory);
+      const AnyBuffer whole = Handles::buffer(region, {});
+      const bool is_zero = uses.size() == 1 && arguments_[uses[0].index].kind == Kind::host_zeros;
+      is_zero ? submit_fill(queue, whole, std::array<std::byte, 1>{}) : submit_write(queue, whole, memory);
     }
     for (Use& use : uses) {
       const auto offset = static_cast<std::size_t>(use.memory.data() - memory.data());

@@ -14,8 +14,8 @@ constexpr std::uint64_t brief_instructions = 200'000;
 
 /// Each thread's memory for the group that it runs. It grows to the largest need, and goes with the thread.
 void* scratch(std::uint64_t bytes) {
-  thread_local std::vector<Command::Block> blocks;
-  if (const std::size_t count = bytes / sizeof(Command::Block); blocks.size() < count) {
+  thread_local std::vector<sdk::Block> blocks;
+  if (const std::size_t count = bytes / sizeof(sdk::Block); blocks.size() < count) {
     blocks = {};
     blocks.resize(count);
   }

@@ -68,11 +68,7 @@ void Queue::launch(sdk::Kernel& kernel, const tenon_launch& launch) {
     return;
   }
   scheduler_.submit(stream_, [&](Command& command) {
-    const sdk::Signature& signature = ours.signature();
-    command.arguments.resize((signature.argument_bytes / sizeof(Command::Block)) + 1);
-    job.launch.arguments = std::memcpy(command.arguments.data(), launch.arguments, signature.argument_bytes);
-    command.buffer_bytes.assign(launch.buffer_bytes, launch.buffer_bytes + signature.parameters.size());
-    job.launch.buffer_bytes = command.buffer_bytes.data();
+    command.launch_data.adopt(job.launch, ours.signature());
     command.job = job;
   });
 }

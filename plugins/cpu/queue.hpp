@@ -1,12 +1,13 @@
 #pragma once
 
 #include <tenon/sdk/contracts.hpp>
+#include <tenon/sdk/recycling.hpp>
 
 #include "scheduler.hpp"
 
 namespace tenon::cpu {
 
-class Fence final : public sdk::Fence {
+class Fence final : public sdk::Fence, public sdk::Recycled<Fence> {
  public:
   Fence(Scheduler& scheduler, Stream& stream) : scheduler_(scheduler), stream_(stream) {}
 
@@ -14,7 +15,7 @@ class Fence final : public sdk::Fence {
   [[nodiscard]] std::uint64_t nanoseconds_since(const Fence& earlier) const;
   static tenon_native native() noexcept { return 0; }
 
-  const std::shared_ptr<Outcome> outcome = std::make_shared<Outcome>();
+  const std::shared_ptr<Outcome> outcome = std::allocate_shared<Outcome>(sdk::Recycler<Outcome>());
 
  private:
   Scheduler& scheduler_;

@@ -13,6 +13,7 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <tenon/sdk/arguments.hpp>
 #include <thread>
 #include <vector>
 
@@ -29,16 +30,10 @@ struct Outcome {
 
 /// A job, or else a point to report or to wait for.
 struct Command {
-  struct alignas(TENON_LOCAL_ALIGNMENT) Block {
-    std::array<std::byte, TENON_LOCAL_ALIGNMENT> bytes;
-  };
-
   std::optional<Job> job;
   std::shared_ptr<Outcome> reports;
   std::shared_ptr<Outcome> awaits;
-  // A launch's own copies. Commands are reused, and with them this memory.
-  std::vector<Block> arguments;
-  std::vector<std::uint64_t> buffer_bytes;
+  sdk::LaunchData launch_data;  ///< Commands are reused, and with them this memory.
 
   /// A range of the job's units. Each thread starts with the same one in every launch, whose data its cache may still
   /// hold.

@@ -143,11 +143,11 @@ TENON_PROMISE(Kernels, Includes, "a build follows its defines and headers, and a
                                "kernel void k(global int* x) { *x = IN_FILE + IN_MEMORY + DEFINED; }",
                            .name = "includes.cl",
                            .defines = {"DEFINED=100"},
-                           .include_paths = {sdk::to_text(subject.scratch.path)},
+                           .include_paths = {sdk::to_text(subject.scratch.path())},
                            .headers = {{"memory.h", "#define IN_MEMORY 20"}}};
   const Memory x = upload({0});
   for (const int value : {1, 2}) {
-    std::ofstream(subject.scratch.path / "file.h") << "#define IN_FILE " << value << '\n';
+    subject.scratch.write("file.h", "#define IN_FILE " + std::to_string(value) + '\n');
     launch(queue, {create(build(source), "k"), line(1), x});
     EXPECT_TRUE(same(download(x), {120 + value}));
   }

@@ -1,9 +1,8 @@
 #include "subject.hpp"
 
-#include <random>
-#include <tenon/sdk/includes.hpp>
 #include <tenon/sdk/library.hpp>
 #include <tenon/sdk/plugin.hpp>
+#include <tenon/sdk/text.hpp>
 
 namespace tenon::conformance {
 namespace {
@@ -47,16 +46,6 @@ sdk::Devices open_stand_in(sdk::Host host) {
 
 }  // namespace
 
-Scratch::Scratch() : path(fs::temp_directory_path() / ("tenon-conformance-" + std::to_string(std::random_device()()))) {
-  if (!fs::create_directory(path)) throw std::runtime_error(sdk::to_text(path) + " exists already");
-  fs::permissions(path, fs::perms::owner_all);
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  fs::remove_all(path, ignored);
-}
-
 Subject::Subject(const Options& given) : options(given), manifest(read_manifest(given.manifest)) {
   std::string reason;
   static const auto* const library = new sdk::Library(sdk::try_load(sdk::to_path(manifest.library), reason));
@@ -76,7 +65,7 @@ Subject::Subject(const Options& given) : options(given), manifest(read_manifest(
 void Subject::borrow_host() {
   const std::string name = "under-test";
   const std::string section = "backends." + name + ".";
-  std::vector<SettingOverride> settings{{"cache.directory", sdk::to_text(scratch.path / "cache")}};
+  std::vector<SettingOverride> settings{{"cache.directory", sdk::to_text(scratch.path() / "cache")}};
   for (const auto& [key, value] : options.settings) settings.push_back({section + key, value});
   engine_.emplace(isolated(settings));
   engine_->register_backend(name, sdk::plugin_tables<open_stand_in>, Source::from_file(options.manifest).text);

@@ -10,6 +10,8 @@
 #include <tenon/engine.hpp>
 #include <vector>
 
+#include "temporary_directory.hpp"
+
 namespace tenon::conformance {
 
 struct Options {
@@ -20,17 +22,6 @@ struct Options {
   std::chrono::seconds timeout{120};
 };
 
-/// A folder that is removed with its content.
-class Scratch {
- public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-
-  const std::filesystem::path path;
-};
-
 class Subject {
  public:
   /// Throws if the plugin cannot be loaded, or has tables that cannot be called.
@@ -39,7 +30,7 @@ class Subject {
   [[nodiscard]] std::shared_ptr<tenon_backend> open() const;
 
   const Options options;
-  const Scratch scratch;
+  const TemporaryDirectory scratch;
   PluginInfo manifest;
   tenon_plugin_entry_function entry = nullptr;
   const tenon_plugin* tables = nullptr;

@@ -9,7 +9,7 @@ add_library(cli_faulty_plugin MODULE faulty_plugin.c)
 set_target_properties(cli_faulty_plugin PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/data)
 
 find_package(nlohmann_json REQUIRED)
-tenon_add_test(cli_tests
+tenon_add_test(cli_tests UNOPTIMIZED
   SOURCES arguments_test.cpp command_test.cpp examples_test.cpp
   LIBRARIES tenon_cli_data tenon_test_support nlohmann_json::nlohmann_json
   DEPENDS tenon_cli examples cli_faulty_plugin)

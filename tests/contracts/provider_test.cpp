@@ -95,6 +95,21 @@ TEST_P(ProviderContract, ATypedKernelConvertsByDefault) {
   EXPECT_TRUE(throws(ErrorKind::invalid_argument, {"'out'", "holds int"}, [&] { wrong({1}); }));
 }
 
+TEST_P(ProviderContract, ATypedKernelsOutputStartsAsItsTypeDoes) {
+  struct Seven {
+    int value = 7;
+  };
+  const char* source =
+      "kernel void k(global const int* in, global T* out) { ((global int*)out)[get_global_id(0)] += *in; }";
+  const auto with = [&](const std::string& type) {
+    return CompileOptions{.device = selector, .defines = {"T=" + type}};
+  };
+  const TypedKernel<Ints, Ints> plain(engine, "plain", source, {.compile = with("int")});
+  for (int round = 0; round < 2; ++round) EXPECT_THAT(plain({5, 0}), ElementsAre(5, 5));
+  const TypedKernel<Ints, std::vector<Seven>> seven(engine, "seven", source, {.compile = with("void")});
+  EXPECT_EQ(seven({5}).at(0).value, 12);
+}
+
 TEST_P(ProviderContract, ATypedKernelTakesCustomConverters) {
   const KernelDefinition definition{"squares", square_source, "square"};
   const auto parse = [](const std::string& text) {
@@ -144,6 +159,25 @@ TEST_P(ProviderContract, AUnifiedBufferIsCopiedOnlyWhenStale) {
   EXPECT_TRUE(throws(ErrorKind::invalid_argument, {"8 bytes"}, [&] { x.write(Floats{1}); }));
 }
 
+TEST_P(ProviderContract, ASmallUnifiedBufferKeepsItsDeviceMemoryUnlessALaunchStillNeedsIt) {
+  const Kernel axpy = compile(axpy_source);
+  const UnifiedBuffer x(Floats{0});
+  const auto y = context.upload(Floats{0});
+  const auto add_times = [&](float factor, float value) {
+    x.write(Floats{value});
+    return queue.launch(axpy, {.global = 1}, y, x, factor, 1);
+  };
+  add_times(1, 1).wait();
+  const std::uint64_t used = context.memory_usage().used_bytes;
+  add_times(10, 2).wait();
+  EXPECT_EQ(context.memory_usage().used_bytes, used);
+  Stall stall(queue);
+  add_times(100, 3);
+  add_times(1000, 4);
+  stall.release();
+  EXPECT_THAT(queue.read(y), ElementsAre(4321));
+}
+
 TEST_P(ProviderContract, ALargeUnifiedBufferIsRewrittenWhileALaunchStillNeedsItsOldData) {
   const Kernel axpy = compile(axpy_source);
   constexpr std::size_t count = 1 << 18;
@@ -159,6 +193,23 @@ TEST_P(ProviderContract, ALargeUnifiedBufferIsRewrittenWhileALaunchStillNeedsIts
   EXPECT_EQ(x.transfers(), 2);
   context.close();
   EXPECT_TRUE(x.read() == Floats(count, 2));
+}
+
+TEST_P(ProviderContract, AUnifiedBufferWaitsForAUseThatAFailedQueueSkipped) {
+  const Kernel add = compile(add_source);
+  const UnifiedBuffer x(Ints{1});
+  const Queue failed = context.create_queue();
+  failed.launch(add, {.global = 1, .stop = stopped_token()}, x, 1000);
+  EXPECT_THROW(failed.finish(), Cancelled);
+  Stall stall(queue);
+  queue.launch(add, {.global = 1}, x, 10);
+  failed.launch(add, {.global = 1, .stop = stopped_token()}, context.allocate<int>(1), 0);
+  failed.launch(add, {.global = 1}, x, 100);
+  EXPECT_THROW(failed.finish(), Cancelled);
+  auto read = std::async(std::launch::async, [&] { return x.read(); });
+  EXPECT_EQ(read.wait_for(20ms), std::future_status::timeout);
+  stall.release();
+  EXPECT_THAT(read.get(), ElementsAre(11));
 }
 
 TEST_P(ProviderContract, AUnifiedBufferOutlivesTheContextThatWroteIt) {

@@ -85,9 +85,11 @@ TEST_F(Process, LaunchesAllocateNothingAndMemoryStaysFlat) {
   EXPECT_EQ(allocations, before);
 
   // Where nobody waits, a fence now and then bounds the queue's depth.
+  for (int step = 0; step < 10'000; ++step) queue.launch(kernel, {.global = 64}, x, 0);
+  const std::size_t settled = allocations;
   const std::size_t held = mallinfo2().uordblks;
   for (int step = 0; step < 1'000'000; ++step) queue.launch(kernel, {.global = 64}, list);
-  EXPECT_LT(allocations - before, 5000);
+  EXPECT_EQ(allocations, settled);
   EXPECT_EQ(queue.read(x).back(), (10'001 * 5'000) + 1'000'000);
   EXPECT_LT(mallinfo2().uordblks, held + 16'384);
 }

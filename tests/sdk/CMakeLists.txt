@@ -24,7 +24,7 @@ endforeach()
 
 set(plugins ${alterations} template coprocessor minimal cpu cuda opencl)
 list(TRANSFORM plugins PREPEND tenon_plugin_)
-tenon_add_test(sdk_tests
+tenon_add_test(sdk_tests UNOPTIMIZED
   SOURCES conformance_test.cpp host_test.cpp
   LIBRARIES tenon_test_support Tenon::sdk
   DEPENDS tenon_conformance ${plugins})

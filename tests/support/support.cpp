@@ -48,24 +48,6 @@ std::string read_file(const fs::path& path) {
   return text.str();
 }
 
-TemporaryDirectory::TemporaryDirectory() {
-  std::string pattern = fs::temp_directory_path() / "tenon-test-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
-  path_ = pattern;
-}
-
-TemporaryDirectory::~TemporaryDirectory() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
-fs::path TemporaryDirectory::write(const std::string& relative, const std::string& content) const {
-  fs::path file = path_ / relative;
-  fs::create_directories(file.parent_path());
-  std::ofstream(file, std::ios::binary) << content;
-  return file;
-}
-
 ScopedVariable::ScopedVariable(std::string name, const std::optional<std::string>& value)
     : name_(std::move(name)), previous_(variable(name_)) {
   set_variable(name_, value);

@@ -10,7 +10,11 @@
 #include <tenon/tenon.hpp>
 #include <vector>
 
+#include "conformance/temporary_directory.hpp"
+
 namespace tenon::test {
+
+inline constexpr bool is_sanitized = TENON_TEST_SANITIZED;
 
 /// The root of the build tree, found from the running program.
 std::filesystem::path build_path(const std::string& relative = {});
@@ -18,20 +22,7 @@ std::filesystem::path build_path(const std::string& relative = {});
 std::filesystem::path data_path(const std::string& relative);
 std::string read_file(const std::filesystem::path& path);
 
-class TemporaryDirectory {
- public:
-  TemporaryDirectory();
-  TemporaryDirectory(const TemporaryDirectory&) = delete;
-  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
-  ~TemporaryDirectory();
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// Makes the file and its folders, and returns its path.
-  std::filesystem::path write(const std::string& relative, const std::string& content) const;
-
- private:
-  std::filesystem::path path_;
-};
+using conformance::TemporaryDirectory;
 
 /// Sets or unsets an environment variable until it is destroyed.
 class ScopedVariable {

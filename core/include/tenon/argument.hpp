@@ -30,7 +30,7 @@ namespace detail {
 
 /// Borrows an argument for the length of one call.
 struct ArgumentView {
-  enum class Kind { value, buffer, null, local, host_input, host, unified };
+  enum class Kind { value, buffer, null, local, host_input, host, host_zeros, unified };
 
   Kind kind = Kind::null;
   ElementType type;
@@ -90,6 +90,12 @@ class Argument {
   /// Borrowed host memory whose type is known at run time.
   static Argument host(ElementType type, std::span<std::byte> memory) {
     return retyped(memory, detail::ArgumentView::Kind::host, type);
+  }
+
+  /// Borrowed host memory that holds only zero bytes. A device makes its own zeros, so it is copied back but not in.
+  template <Element T>
+  static Argument zeros(std::span<T> memory) {
+    return retyped(std::as_writable_bytes(memory), detail::ArgumentView::Kind::host_zeros, type_of<T>());
   }
 
   [[nodiscard]] const detail::ArgumentView& view() const noexcept { return view_; }

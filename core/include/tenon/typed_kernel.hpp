@@ -65,7 +65,11 @@ class TypedKernel {
     if constexpr (plain<In> && plain<Out>) {
       if (!options_.input && !options_.output) {
         Out output = sized(elements(input).size());
-        run(default_invocation(input, elements(output)), stop);
+        const auto memory = elements(output);
+        // Any other type may start with values of its own.
+        constexpr bool is_zero = std::is_trivially_default_constructible_v<typename decltype(memory)::value_type> &&
+                                 (std::is_trivially_default_constructible_v<Out> || requires { output.resize(0); });
+        run(default_invocation(input, is_zero ? Argument::zeros(memory) : Argument(std::span(memory))), stop);
         return output;
       }
     }

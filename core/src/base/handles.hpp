@@ -48,9 +48,10 @@ std::shared_ptr<void> on_release(Release release) {
 }
 
 /// Owns a plugin's object, and keeps its parent alive for as long.
-template <class Object>
-std::shared_ptr<Object> own(Object* object, void (*destroy)(Object*), std::shared_ptr<void> parent) {
-  return {object, [destroy, kept = std::move(parent)](Object* self) { destroy(self); }};
+template <class Object, class Allocator = std::allocator<void>>
+std::shared_ptr<Object> own(Object* object, void (*destroy)(Object*), std::shared_ptr<void> parent,
+                            Allocator allocator = {}) {
+  return {object, [destroy, kept = std::move(parent)](Object* self) { destroy(self); }, allocator};
 }
 
 }  // namespace tenon::detail

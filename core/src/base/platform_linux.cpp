@@ -135,14 +135,21 @@ void run_first_at_exit(void (*action)()) {
 }
 
 std::shared_ptr<void> preserve_signal_handlers() {
-  std::vector<std::pair<int, struct sigaction>> installed;
-  for (int number = 1; number < NSIG; ++number) {
-    struct sigaction action{};
-    if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_DFL)
-      installed.emplace_back(number, action);
+  using Handlers = std::vector<std::pair<int, struct sigaction>>;
+  // Callers that overlap share one record, or the later would take a driver's handlers for the application's.
+  static auto* const shared = new std::pair<std::mutex, std::weak_ptr<Handlers>>;
+  const std::scoped_lock lock(shared->first);
+  std::shared_ptr<Handlers> installed = shared->second.lock();
+  if (!installed) {
+    shared->second = installed = std::make_shared<Handlers>();
+    for (int number = 1; number < NSIG; ++number) {
+      struct sigaction action{};
+      if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_DFL)
+        installed->emplace_back(number, action);
+    }
   }
   return on_release([installed] {
-    for (const auto& [number, action] : installed) sigaction(number, &action, nullptr);
+    for (const auto& [number, action] : *installed) sigaction(number, &action, nullptr);
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <tenon/sdk/abi.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <mutex>
@@ -32,7 +33,7 @@ struct Stop {
     Stop sooner = *this;
     if (timeout) {
       const auto now = Clock::now();
-      if (*timeout < deadline - now) sooner.deadline = now + *timeout;
+      if (*timeout < deadline - now) sooner.deadline = now + std::max(*timeout, {});
     }
     return sooner;
   }

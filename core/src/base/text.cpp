@@ -12,20 +12,6 @@
 
 namespace tenon::detail {
 
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return result;
-}
-
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 Strings split(std::string_view text, char separator) {
   Strings parts;
   while (!text.empty()) {
@@ -75,13 +61,6 @@ std::string suggestion(std::string_view given, const Strings& known) {
       *std::ranges::min_element(known, {}, [&](const std::string& name) { return edit_distance(given, name); });
   if (edit_distance(given, nearest) <= (nearest.size() + 2) / 3) return "; did you mean '" + nearest + "'?";
   return "; the choices are " + join(known);
-}
-
-fs::path to_path(std::string_view utf8) { return {std::u8string(utf8.begin(), utf8.end())}; }
-
-std::string to_text(const fs::path& path) {
-  const std::u8string text = path.u8string();
-  return {text.begin(), text.end()};
 }
 
 std::string read_file(const fs::path& path, std::size_t limit, ErrorKind kind) {

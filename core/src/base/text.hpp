@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <tenon/error.hpp>
+#include <tenon/sdk/text.hpp>
 #include <vector>
 
 namespace tenon::detail {
@@ -14,8 +15,11 @@ namespace tenon::detail {
 namespace fs = std::filesystem;
 using Strings = std::vector<std::string>;
 
-std::string lower_case(std::string_view text);
-std::string_view trim(std::string_view text);
+using sdk::lower_case;
+using sdk::to_path;
+using sdk::to_text;
+using sdk::trim;
+
 /// Without empty parts.
 Strings split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator = ", ");
@@ -27,8 +31,6 @@ std::size_t edit_distance(std::string_view first, std::string_view second);
 /// "; did you mean 'x'?" where one of `known` is near, else a list of them.
 std::string suggestion(std::string_view given, const Strings& known);
 
-fs::path to_path(std::string_view utf8);
-std::string to_text(const fs::path& path);
 /// Throws `kind` for a file that cannot be read or is larger than `limit`.
 std::string read_file(const fs::path& path, std::size_t limit, ErrorKind kind);
 /// The files NAME.yaml in a folder, sorted. A folder that cannot be listed has none.

@@ -139,8 +139,9 @@ std::shared_ptr<const Build> ProgramState::build_for(const ContextState& context
   });
   const auto build = std::make_shared<Build>();
   build->context = context.weak_from_this();
+  const auto owned = own(program, table.program_destroy, native);
   build->description = sdk::take(description);
-  build->claim.hold(context.keeper, own(program, table.program_destroy, native));
+  build->claim.hold(context.keeper, owned);
   lock.lock();
   if (auto earlier = existing()) return earlier;
   return builds_.emplace_back(build);

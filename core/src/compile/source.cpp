@@ -55,6 +55,11 @@ Language detect_language(const std::string& name, std::string_view text, const D
 
 std::string_view without_bom(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text; }
 
+void check_size(std::string_view text, const std::string& name) {
+  if (text.size() > max_source_bytes)
+    refuse("{}: the source is larger than the limit of {} MiB", name, max_source_bytes >> 20);
+}
+
 std::string checked_text(std::string_view text, const std::string& name) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     refuse("{}: the source is UTF-16; save it as UTF-8", name);
@@ -73,7 +78,10 @@ std::string absolute_path(const std::string& path) {
 
 std::string define_name(const std::string& define) { return define.substr(0, define.find_first_of("=(")); }
 
+/// A later define replaces an earlier one of its name.
 void add_lists(sdk::Source& source, const CompileOptions& options) {
+  std::map<std::string, std::size_t> places;
+  for (const std::string& earlier : source.defines) places.emplace(define_name(earlier), places.size());
   for (const std::string& define : options.defines) {
     const std::string name = define_name(define);
     if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ||
@@ -81,11 +89,15 @@ void add_lists(sdk::Source& source, const CompileOptions& options) {
         define.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
       refuse("the define '{}' must be NAME or NAME=VALUE, on one line", define);
     }
-    std::erase_if(source.defines, [&](const std::string& earlier) { return define_name(earlier) == name; });
-    source.defines.push_back(define);
+    const auto [place, is_new] = places.emplace(name, source.defines.size());
+    if (is_new) source.defines.emplace_back();
+    source.defines[place->second] = define;
   }
   std::ranges::copy(options.extra_flags, std::back_inserter(source.extra_flags));
-  for (const auto& [name, content] : options.headers) source.headers[name] = checked_text(content, name);
+  for (const auto& [name, content] : options.headers) {
+    check_size(content, name);
+    source.headers[name] = checked_text(content, name);
+  }
 }
 
 }  // namespace
@@ -102,8 +114,7 @@ Recipe make_recipe(const Source& source, const CompileOptions& options, const De
   };
 
   const std::string name = source.name.empty() ? "source" : source.name;
-  if (source.text.size() > max_source_bytes)
-    refuse("{}: the source is larger than the limit of {} MiB", name, max_source_bytes >> 20);
+  check_size(source.text, name);
   const Language language =
       chosen(&CompileOptions::language, detect_language(name, without_bom(source.text), device.info));
   const int optimization =

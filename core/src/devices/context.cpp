@@ -12,14 +12,6 @@ namespace {
 
 std::atomic<std::uint64_t> contexts_made = 0;
 
-bool is_over(const std::shared_ptr<Ticket>& ticket) {
-  try {
-    return ticket->lane->wait(*ticket, {}, std::chrono::nanoseconds(0));
-  } catch (const Error&) {
-    return true;
-  }
-}
-
 /// An event that owns the queue which was made for it.
 Event event_of(const Queue& queue) {
   const auto both = std::make_shared<std::pair<Queue, std::shared_ptr<Ticket>>>(queue, state(queue).barrier());
@@ -94,10 +86,10 @@ std::vector<std::shared_ptr<Lane>> ContextState::open_lanes() const {
 
 QueueState& ContextState::default_queue() {
   keeper->check_open();
-  std::call_once(default_queue_made_, [&] {
-    default_queue_ = std::make_unique<QueueState>(*this, QueueOptions());
-    default_queue_view_ = default_queue_.get();
-  });
+  if (QueueState* existing = default_queue_view_) return *existing;
+  const std::scoped_lock lock(making_default_queue_);
+  if (!default_queue_) default_queue_ = std::make_unique<QueueState>(*this, QueueOptions());
+  default_queue_view_ = default_queue_.get();
   return *default_queue_;
 }
 
@@ -123,6 +115,7 @@ void ContextState::join_barrier(Lane& lane) {
 
 std::shared_ptr<void> ContextState::enrol(std::weak_ptr<UnifiedState> unified) {
   const std::scoped_lock lock(mutex_);
+  if (!takes_unified_) refuse("the context is closed");
   return on_release([self = shared_from_this(), place = unified_.insert(unified_.end(), std::move(unified))] {
     if (self->keeper->forked()) return;
     const std::scoped_lock leaving(self->mutex_);
@@ -140,6 +133,7 @@ void ContextState::close() {
   if (keeper->forked()) return;
   const std::scoped_lock one_at_a_time(closing_);
   std::unique_lock lock(mutex_);
+  takes_unified_ = false;
   const auto enrolled = unified_;
   lock.unlock();
   for (const auto& weak : enrolled) {
@@ -184,9 +178,7 @@ Event Context::import_event(NativeHandle event) const {
 
 AnyBuffer Context::upload(ElementType type, std::span<const std::byte> values, const BufferOptions& options) const {
   const AnyBuffer buffer = allocate({}, values.size(), options).as(type);
-  detail::QueueLease lease(state(*this), {});
-  detail::submit_write(lease.queue(), buffer, values);
-  lease.finish();
+  detail::write_now(buffer, values);
   return buffer;
 }
 

@@ -59,13 +59,14 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   Resource pool_;
   std::atomic<std::uint64_t> lanes_opened_ = 0;
   std::mutex closing_;
-  std::once_flag default_queue_made_;
+  std::mutex making_default_queue_;
   std::unique_ptr<QueueState> default_queue_;
   std::atomic<QueueState*> default_queue_view_ = nullptr;
   std::mutex mutex_;
   std::vector<std::unique_ptr<QueueState>> idle_queues_;
   std::vector<std::shared_ptr<Ticket>> barrier_;
   std::list<std::weak_ptr<UnifiedState>> unified_;
+  bool takes_unified_ = true;  ///< Until `close` starts to hand their data back.
 };
 
 /// Runs `work` on a new thread that has the caller's current context.

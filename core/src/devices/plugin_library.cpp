@@ -1,6 +1,6 @@
 #include "devices/plugin_library.hpp"
 
-#include <boost/dll/shared_library.hpp>
+#include <tenon/sdk/library.hpp>
 
 #include "base/platform.hpp"
 #include "config/manifest.hpp"
@@ -22,23 +22,13 @@ Table checked(const Table* table, std::size_t last, const char* name) {
 }  // namespace
 
 const tenon_plugin* load_plugin(const fs::path& library) {
-  namespace dll = boost::dll;
   if (platform::is_truncated_library(library))
     raise(ErrorKind::internal, "{}: the file is truncated", to_text(library));
   // Destruction would unload it, under the feet of its driver's threads and exit handlers.
-  alignas(dll::shared_library) std::array<std::byte, sizeof(dll::shared_library)> never_destroyed{};
-  auto* loaded = new (never_destroyed.data()) dll::shared_library;
-  try {
-    loaded->load(library, dll::load_mode::rtld_now | dll::load_mode::rtld_local);
-  } catch (const std::system_error& error) {
-    // Boost wraps the loader's message, and adds the text of an errno that has nothing to do with it.
-    constexpr std::string_view opening = "message: ";
-    std::string_view message = error.what();
-    if (const std::size_t at = message.find(opening); at != std::string_view::npos) {
-      message = message.substr(0, message.rfind("): ")).substr(at + opening.size());
-    }
-    raise(ErrorKind::internal, "cannot load {}: {}", to_text(library), message);
-  }
+  alignas(sdk::Library) std::array<std::byte, sizeof(sdk::Library)> never_destroyed{};
+  std::string reason;
+  const auto* loaded = new (never_destroyed.data()) sdk::Library(sdk::try_load(library, reason));
+  if (!*loaded) raise(ErrorKind::internal, "cannot load {}: {}", to_text(library), reason);
   if (!loaded->has(TENON_PLUGIN_ENTRY_SYMBOL)) {
     raise(ErrorKind::internal, "{} does not export " TENON_PLUGIN_ENTRY_SYMBOL, to_text(library));
   }

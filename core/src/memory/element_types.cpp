@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "memory/short_float.hpp"
 
 namespace tenon {
 namespace detail {
@@ -64,25 +65,14 @@ bool store(auto value, void* slot) {
   return true;
 }
 
-/// Rounds to a 16-bit format that has `fraction_bits` after its exponent.
-bool store_short_float(double value, int fraction_bits, bool exactly, void* slot) {
-  const int bias = (1 << (14 - fraction_bits)) - 1;
-  const int infinity = ((2 * bias) + 1) << fraction_bits;
-  int bits = std::isnan(value) ? 0x7fff : infinity;
-  if (std::isfinite(value)) {
-    const int exponent = std::max(std::ilogb(value), 1 - bias);
-    const double scaled = std::ldexp(std::abs(value), fraction_bits - exponent);
-    const double rounded = scaled - std::remainder(scaled, 1.0);
-    bits = ((exponent + bias - 1) << fraction_bits) + static_cast<int>(rounded);
-    if (bits >= infinity || (exactly && rounded != scaled)) return false;
-  }
-  return store(static_cast<std::uint16_t>(bits | (std::signbit(value) ? 0x8000 : 0)), slot);
-}
-
 template <class From>
 bool store_as(From value, Scalar to, void* slot) {
   if (to == f16 || to == bf16) {
-    return store_short_float(static_cast<double>(value), to == f16 ? 10 : 7, std::is_integral_v<From>, slot);
+    const auto exact = static_cast<double>(value);
+    const std::uint16_t bits = ShortFloat(to).encode(exact);
+    const double rounded = ShortFloat(to).decode(bits);
+    const bool is_exact = static_cast<long double>(rounded) == static_cast<long double>(value);
+    return (std::is_integral_v<From> ? is_exact : std::isinf(rounded) == std::isinf(exact)) && store(bits, slot);
   }
   return visit(to, [&]<class To>(To) {
     if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) {

@@ -12,12 +12,17 @@ namespace tenon {
 namespace detail {
 
 void UnifiedState::download(std::span<std::byte> to, const Stop& stop) {
-  const Copy& copy = copies.front();
-  ContextState& context = *state(copy.buffer).context;
-  if (copy.user) wait_for(copy.user.barrier(), stop);
-  QueueLease lease(context, {});
-  submit_read(lease.queue(), to, copy.buffer);
-  lease.finish();
+  Copy& copy = copies.front();
+  std::erase_if(copy.earlier, is_over);
+  for (const auto& use : copy.earlier) use->lane->wait(*use, stop);
+  if (copy.user && !stop.possible() && !state(copy.user).options.out_of_order) {
+    copy.user.read_bytes(to, copy.buffer);
+  } else {
+    if (copy.user) wait_for(copy.user.barrier(), stop);
+    QueueLease lease(*state(copy.buffer).context, {});
+    submit_read(lease.queue(), to, copy.buffer);
+    lease.finish();
+  }
   ++transfers;
 }
 
@@ -26,11 +31,30 @@ void UnifiedState::refresh_host(const Stop& stop) {
   host_is_current = true;
 }
 
+void UnifiedState::renew_copies(const ContextState& context) {
+  std::erase_if(copies, [&](const Copy& copy) {
+    return state(copy.buffer).context.get() != &context || (copy.user && state(copy.user).busy()) ||
+           !std::ranges::all_of(copy.earlier, is_over);
+  });
+  for (Copy& copy : copies) {
+    write_now(copy.buffer, host);
+    copy.user = {};
+    ++transfers;
+  }
+  copies_are_current = true;
+}
+
 UnifiedState::Copy& UnifiedState::current_copy(QueueState& queue, const Stop& stop) {
+  if (!copies_are_current) renew_copies(queue.context);
   for (Copy& copy : copies) {
     if (state(copy.buffer).context.get() != &queue.context) continue;
-    if (copy.user && (&state(copy.user) != &queue || queue.options.out_of_order))
-      queue.await(state(copy.user.barrier()));
+    std::erase_if(copy.earlier, is_over);
+    if (copy.user && (&state(copy.user) != &queue || queue.options.out_of_order)) {
+      std::shared_ptr<Ticket> use = state(copy.user).barrier();
+      std::erase_if(copy.earlier, [&](const auto& older) { return older->lane == use->lane; });
+      copy.earlier.push_back(std::move(use));
+    }
+    for (const auto& use : copy.earlier) queue.await(*use);
     return copy;
   }
   refresh_host(stop);
@@ -48,6 +72,7 @@ void UnifiedState::leave(const ContextState& context) {
   if (const Queue user = std::exchange(copy->user, {})) {
     for (const auto& lane : state(user).lanes()) lane->drain();
   }
+  for (const auto& use : copy->earlier) use->lane->drain();
   refresh_host({});
   copies.erase(copy);
 }
@@ -127,14 +152,18 @@ void AnyUnifiedBuffer::write_bytes(std::span<const std::byte> from, ElementType 
     // A new buffer, since launches that are still queued use the old one.
     detail::UnifiedState::Copy& copy = unified.copies.front();
     copy.buffer = copy.buffer.context().upload(unified.type, from);
+    copy.earlier.clear();
     copy.user = {};
     unified.host_is_current = false;
+    unified.copies_are_current = true;
     ++unified.transfers;
     return;
   }
-  std::ranges::copy(from, unified.host.begin());
+  // GCC 12 makes a loop over bytes of the ranges form.
+  std::copy(from.begin(), from.end(), unified.host.begin());
   unified.host_is_current = true;
-  unified.copies.clear();
+  unified.copies_are_current = false;
+  if (from.size() >= detail::direct_bytes) unified.copies.clear();
 }
 
 void AnyUnifiedBuffer::read_bytes(std::span<std::byte> to, ElementType type) const {
@@ -143,7 +172,7 @@ void AnyUnifiedBuffer::read_bytes(std::span<std::byte> to, ElementType type) con
   const std::scoped_lock lock(unified.mutex);
   if (to.size() >= detail::direct_bytes && !unified.host_is_current) return unified.download(to, {});
   unified.refresh_host({});
-  std::ranges::copy(unified.host, to.begin());
+  std::copy(unified.host.begin(), unified.host.end(), to.begin());
 }
 
 }  // namespace tenon

@@ -17,6 +17,8 @@ class UnifiedState : public std::enable_shared_from_this<UnifiedState> {
     std::shared_ptr<void> enrolment;  ///< Lets a context that closes hand the data back.
     AnyBuffer buffer;
     Queue user;  ///< The queue that used it last, if that may not have finished.
+    /// The uses by other queues. `user` was told to wait for them, but a queue that has failed skips its waits.
+    std::vector<std::shared_ptr<Ticket>> earlier;
   };
 
   UnifiedState(ElementType element, std::size_t bytes)
@@ -24,6 +26,8 @@ class UnifiedState : public std::enable_shared_from_this<UnifiedState> {
 
   void download(std::span<std::byte> to, const Stop& stop);
   void refresh_host(const Stop& stop);
+  /// Keeps only that context's copy, if no command uses it, and gives it the host's data.
+  void renew_copies(const ContextState& context);
   Copy& current_copy(QueueState& queue, const Stop& stop);
   /// Drops the copy in that context, after saving its data if no other place has it.
   void leave(const ContextState& context);
@@ -32,7 +36,8 @@ class UnifiedState : public std::enable_shared_from_this<UnifiedState> {
   std::mutex mutex;
   std::vector<std::byte> host;
   bool host_is_current = true;
-  std::vector<Copy> copies;  ///< All are current; a stale one is dropped.
+  std::vector<Copy> copies;
+  bool copies_are_current = true;  ///< All or none: small ones outlast a write on the host, for their memory's sake.
   std::atomic<std::uint64_t> transfers = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "queues/graph.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/handles.hpp"
 #include "devices/context.hpp"
@@ -36,11 +35,7 @@ GraphState::Packed GraphState::pack_owned(const Binding& binding, const LaunchOp
   LaunchStorage storage;
   Packed packed{.launch = pack(binding, state(context_), every_lane, options, arguments, storage)};
   for (const ArgumentView& argument : arguments) packed.arguments.push_back(owned(argument));
-  packed.blocks.resize((binding.signature.argument_bytes / sizeof(Block)) + 1);
-  std::memcpy(packed.blocks.data(), storage.arguments.data(), binding.signature.argument_bytes);
-  packed.buffer_bytes.assign(storage.buffer_bytes.begin(), storage.buffer_bytes.begin() + std::ssize(arguments));
-  packed.launch.arguments = packed.blocks.data();
-  packed.launch.buffer_bytes = packed.buffer_bytes.data();
+  packed.data.adopt(packed.launch, binding.signature);
   return packed;
 }
 

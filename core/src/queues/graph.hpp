@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <tenon/context.hpp>
+#include <tenon/sdk/arguments.hpp>
 #include <vector>
 
 #include "compile/program.hpp"
@@ -30,15 +31,10 @@ class GraphState {
   [[nodiscard]] bool is_native();
 
  private:
-  struct alignas(128) Block {
-    std::array<std::byte, 128> bytes;
-  };
-
   /// Owns what its `launch` points to.
   struct Packed {
     Arguments arguments;
-    std::vector<Block> blocks;
-    std::vector<std::uint64_t> buffer_bytes;
+    sdk::LaunchData data;
     tenon_launch launch;
   };
 

@@ -77,17 +77,21 @@ void Lane::renew_ticket() {
     advance();
     std::swap(last_, spare_);
   }
-  if (last_.use_count() != 1) last_ = std::make_shared<Ticket>(shared_from_this());
+  if (last_.use_count() != 1) last_ = std::allocate_shared<Ticket>(sdk::Recycler<Ticket>(), shared_from_this());
   last_->failure.reset();
   last_->exported.reset();
   last_->timing.reset();
   last_->duration = {};
 }
 
+Fence Lane::own_fence(tenon_fence* fence) const {
+  return own(fence, table_.fence_destroy, native_, sdk::Recycler<Fence>());
+}
+
 Fence Lane::make_fence() {
   tenon_fence* fence = nullptr;
   check(table_.queue_mark(native_.get(), &fence));
-  return own(fence, table_.fence_destroy, native_);
+  return own_fence(fence);
 }
 
 void Lane::seal() {
@@ -102,7 +106,7 @@ void Lane::seal() {
             outcome != nullptr ? outcome : sdk::make_error(static_cast<tenon_code>(cause.kind), cause.message.c_str()));
     return;
   }
-  last_->fence = own(fence, table_.fence_destroy, native_);
+  last_->fence = own_fence(fence);
   sealed_.push_back(last_);
 }
 
@@ -278,6 +282,7 @@ void Lane::close() noexcept {
   traced_fence_.reset();
   native_.reset();
   lock.unlock();
+  keeps_any_ = true;  // A `keep` may be under way, and no later call would see to it.
   release_finished();
 }
 

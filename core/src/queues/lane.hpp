@@ -1,18 +1,21 @@
 // One in-order queue of a plugin, with the sequence numbers and events that the ABI leaves to the host.
 //
 // Commands are numbered as they are submitted. A fence is made only where one is needed: for an event that is waited
-// on or outlives the next submission, and now and then to bound the depth. So a launch allocates nothing.
+// on or outlives the next submission, and now and then to bound the depth. Its memory is recycled, so a launch
+// allocates nothing.
 #pragma once
 
 #include <tenon/sdk/abi.h>
 
 #include <atomic>
 #include <deque>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tenon/sdk/recycling.hpp>
 
 #include "base/platform.hpp"
 #include "base/trace.hpp"
@@ -129,6 +132,7 @@ class Lane : public std::enable_shared_from_this<Lane> {
   bool admit(Lock& lock, const Label& label, const Stop* stop);
   void bound_depth(Lock& lock, const Stop& stop);
   void renew_ticket();
+  [[nodiscard]] Fence own_fence(tenon_fence* fence) const;
   Fence make_fence();
   void seal();
   bool settle(Lock& lock, Ticket& ticket, const Stop& stop);
@@ -151,7 +155,7 @@ class Lane : public std::enable_shared_from_this<Lane> {
   std::uint64_t next_checkpoint_ = 0;
   std::shared_ptr<Ticket> last_;
   std::shared_ptr<Ticket> spare_;
-  std::deque<std::shared_ptr<Ticket>> sealed_;
+  std::list<std::shared_ptr<Ticket>, sdk::Recycler<std::shared_ptr<Ticket>>> sealed_;
   std::optional<Failure> failure_;
   std::uint64_t resumed_at_ = 0;
   Fence traced_fence_;

@@ -78,10 +78,14 @@ Event Queue::launch_views(const Kernel& kernel, const LaunchOptions& options,
 }
 
 Event Queue::launch(const Kernel& kernel, const LaunchOptions& options, const Arguments& arguments) const {
-  std::array<detail::ArgumentView, 16> few;
-  if (arguments.size() > few.size()) return launch_views(kernel, options, detail::views_of(arguments));
-  std::ranges::transform(arguments, few.begin(), &Argument::view);
-  return launch_views(kernel, options, std::span(few).first(arguments.size()));
+  // Initializing all of them would take a tenth of a launch.
+  union Few {
+    Few() {}
+    std::array<detail::ArgumentView, 16> views;
+  } few;
+  if (arguments.size() > few.views.size()) return launch_views(kernel, options, detail::views_of(arguments));
+  std::ranges::transform(arguments, few.views.begin(), &Argument::view);
+  return launch_views(kernel, options, std::span(few.views).first(arguments.size()));
 }
 
 }  // namespace tenon

@@ -25,10 +25,15 @@ class Mapping {
     queue_.barrier().wait();
     if (region.host != nullptr || region.bytes == 0) return region.host;
     if (const tenon_map_table* table = state(queue_).context.device.extensions.map) {
-      submit("map", [&](tenon_queue* native) {
-        supported(table->queue_map(native, region.memory, region.offset, region.bytes,
-                                   static_cast<std::uint32_t>(access_), &mapped_));
-      });
+      try {
+        Handles::make<Event>(state(queue_).next_lane().submit({"copy", "map"}, nullptr, [&](tenon_queue* native) {
+          supported(table->queue_map(native, region.memory, region.offset, region.bytes,
+                                     static_cast<std::uint32_t>(access_), &mapped_));
+        })).wait();
+      } catch (const Error&) {
+        (*this)(mapped_);
+        throw;
+      }
       if (mapped_ != nullptr) return mapped_;
     }
     copy_ = {operator new(region.bytes, copy_alignment), [](void* bytes) { operator delete(bytes, copy_alignment); }};
@@ -47,9 +52,7 @@ class Mapping {
       });
       lease.finish();
     } else if (copy_ && access_ != Access::read) {
-      QueueLease lease(*region.context, {});
-      submit_write(lease.queue(), buffer_, {static_cast<std::byte*>(copy_.get()), region.bytes});
-      lease.finish();
+      write_now(buffer_, {static_cast<std::byte*>(copy_.get()), region.bytes});
     }
   }
 
@@ -62,10 +65,6 @@ class Mapping {
   }
 
  private:
-  void submit(const char* name, const auto& issue) const {
-    Handles::make<Event>(state(queue_).next_lane().submit({"copy", name}, nullptr, issue)).wait();
-  }
-
   Queue queue_;
   AnyBuffer buffer_;
   Access access_;

@@ -59,7 +59,10 @@ struct Slot {
   }
 
   void check_elements(const char* holder) const {
-    if (given.type == type() || serves(given.type, type())) return;
+    if (given.type != type() && !serves(given.type, type())) reject_elements(holder);
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] void reject_elements(const char* holder) const {
     if (parameter.scalar == TENON_SCALAR_STRUCT || parameter.lanes > 1) {
       reject("{} holds {}, and the kernel's elements have {} bytes", holder, to_string(given.type),
              parameter.element_size);
@@ -96,7 +99,8 @@ void pack_value(const Slot& slot, std::byte* to) {
 }
 
 /// Returns the buffer's size.
-std::uint64_t pack_buffer(const Slot& slot, const ContextState& context, std::uint64_t lanes, std::byte* to) {
+[[gnu::always_inline]] inline std::uint64_t pack_buffer(const Slot& slot, const ContextState& context,
+                                                        std::uint64_t lanes, std::byte* to) {
   const auto& buffer = *static_cast<const AnyBuffer*>(slot.given.data);
   if (!buffer) slot.reject("the buffer handle is empty; pass nullptr for no buffer");
   Region& region = state(buffer);
@@ -157,7 +161,8 @@ void set_local_size(tenon_grid& grid, const Binding& kernel, const DeviceInfo& d
       refuse("{}: the local size {} is past the limit of {} on {}", name, local_text(), text_of(device.max_local, 3),
              device.id);
     }
-    if (local[axis] != 1 && grid.global[axis] % local[axis] != 0) {
+    const bool is_power_of_two = (local[axis] & (local[axis] - 1)) == 0;
+    if ((is_power_of_two ? grid.global[axis] & (local[axis] - 1) : grid.global[axis] % local[axis]) != 0) {
       refuse("{}: the local size {} does not divide the global size {}, which counts work-items; round it up", name,
              local_text(), text_of(grid.global, grid.dimensions));
     }
@@ -165,9 +170,9 @@ void set_local_size(tenon_grid& grid, const Binding& kernel, const DeviceInfo& d
   }
 }
 
-tenon_grid make_grid(const Binding& kernel, const DeviceInfo& device, const LaunchOptions& options) {
+void set_grid(tenon_grid& grid, const Binding& kernel, const DeviceInfo& device, const LaunchOptions& options) {
   const std::string& name = kernel.signature.name;
-  tenon_grid grid{.global = {1, 1, 1}, .dimensions = options.global.dimensions};
+  grid = {.global = {1, 1, 1}, .dimensions = options.global.dimensions};
   if (grid.dimensions == 0 || grid.dimensions > 3)
     refuse("{}: the launch needs a global size, of 1 to 3 dimensions", name);
   if (options.offset.dimensions > grid.dimensions || options.local.dimensions > 3) {
@@ -188,7 +193,6 @@ tenon_grid make_grid(const Binding& kernel, const DeviceInfo& device, const Laun
   }
   if (options.local.dimensions != 0 || kernel.signature.required_local[0] != 0)
     set_local_size(grid, kernel, device, options.local);
-  return grid;
 }
 
 }  // namespace
@@ -199,9 +203,8 @@ Argument copy_as_value(const ArgumentView& argument) {
   return Argument::value({type.scalar, type.lanes * (size / type.size), size}, argument.data);
 }
 
-void check_argument_count(const Binding& kernel, std::size_t count) {
+void refuse_argument_count(const Binding& kernel, std::size_t count) {
   const auto& parameters = kernel.signature.parameters;
-  if (count == parameters.size()) return;
   Strings declared;
   for (const sdk::Parameter& parameter : parameters)
     declared.emplace_back(trim(parameter.type_name + " " + parameter.name));
@@ -229,7 +232,7 @@ tenon_launch pack(const Binding& kernel, const ContextState& context, std::uint6
       storage.buffer_bytes[index] = pack_buffer(slot, context, lanes, to);
     } else if (given.kind == Kind::value && slot.parameter.kind == TENON_PARAMETER_VALUE && given.type == slot.type() &&
                given.bytes == slot.parameter.size) {
-      std::memcpy(to, given.data, given.bytes);
+      given.bytes == 4 ? std::memcpy(to, given.data, 4) : std::memcpy(to, given.data, given.bytes);
     } else if (given.kind == Kind::local && slot.parameter.kind == TENON_PARAMETER_LOCAL) {
       local_bytes += pack_local(slot, to);
     } else if (given.kind != Kind::null || !slot.takes_buffer()) {
@@ -244,12 +247,16 @@ tenon_launch pack(const Binding& kernel, const ContextState& context, std::uint6
            local_bytes, device.id, kernel.info.max_launch_local_bytes,
            could_opt_in ? "; compile it with large_shared_memory for more" : "");
   }
-  return {.struct_size = sizeof(tenon_launch),
-          .kernel = kernel.native,
-          .grid = make_grid(kernel, context.device.info, options),
-          .arguments = storage.arguments.data(),
-          .buffer_bytes = storage.buffer_bytes.data(),
-          .local_bytes = local_bytes};
+  // Field by field, since GCC clears a struct of this size with an instruction that takes as long as all the checks.
+  tenon_launch launch;
+  launch.struct_size = sizeof launch;
+  launch.kernel = kernel.native;
+  set_grid(launch.grid, kernel, context.device.info, options);
+  launch.arguments = storage.arguments.data();
+  launch.buffer_bytes = storage.buffer_bytes.data();
+  launch.local_bytes = local_bytes;
+  launch.stop = {};
+  return launch;
 }
 
 }  // namespace tenon::detail

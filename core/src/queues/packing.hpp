@@ -26,13 +26,18 @@ tenon_launch pack(const Binding& kernel, const ContextState& context, std::uint6
 }
 
 [[nodiscard]] inline bool is_host_memory(const ArgumentView& argument) noexcept {
-  return argument.kind == ArgumentView::Kind::host || argument.kind == ArgumentView::Kind::host_input;
+  using enum ArgumentView::Kind;
+  return argument.kind == host || argument.kind == host_input || argument.kind == host_zeros;
 }
 
 /// Owns a copy of a value, or of the host memory that stands for a vector or a struct.
 Argument copy_as_value(const ArgumentView& argument);
 
-void check_argument_count(const Binding& kernel, std::size_t count);
+[[noreturn]] void refuse_argument_count(const Binding& kernel, std::size_t count);
+inline void check_argument_count(const Binding& kernel, std::size_t count) {
+  if (count != kernel.signature.parameters.size()) refuse_argument_count(kernel, count);
+}
+
 /// For host memory that will become a buffer.
 void check_host_argument(const Binding& kernel, std::size_t index, const ArgumentView& argument);
 

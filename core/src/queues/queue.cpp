@@ -122,6 +122,14 @@ void finish_all(const std::vector<std::shared_ptr<Lane>>& lanes, const Stop& sto
 
 void wait_for(const Event& event, const Stop& stop) { state(event).lane->wait(state(event), stop); }
 
+bool is_over(const std::shared_ptr<Ticket>& ticket) {
+  try {
+    return ticket->lane->wait(*ticket, {}, std::chrono::nanoseconds(0));
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 }  // namespace detail
 
 using detail::Handles;

@@ -1,6 +1,7 @@
 // The object behind a Queue handle: one lane, several for an out-of-order queue, or none for one that records.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <deque>
 #include <memory>
@@ -32,6 +33,7 @@ class QueueState {
   Lane& next_lane() { return lanes_.size() == 1 ? *lanes_.front() : rotate(); }
   /// Throws for a queue that records.
   [[nodiscard]] const std::vector<std::shared_ptr<Lane>>& lanes() const;
+  [[nodiscard]] bool busy() const { return std::ranges::any_of(lanes_, &Lane::busy); }
   void await(Ticket& ticket) const;
   [[nodiscard]] std::shared_ptr<Ticket> barrier() const;
 
@@ -70,5 +72,7 @@ class QueueLease {
 /// Lane::finish for each, but a leased one is only waited for. They all start before the first wait.
 void finish_all(const std::vector<std::shared_ptr<Lane>>& lanes, const Stop& stop);
 void wait_for(const Event& event, const Stop& stop);
+/// Whether it has finished or failed.
+bool is_over(const std::shared_ptr<Ticket>& ticket);
 
 }  // namespace tenon::detail

@@ -203,10 +203,26 @@ Event submit_write(QueueState& queue, const AnyBuffer& to, std::span<const std::
                         {whole(region), {.host = const_cast<std::byte*>(from.data())}, region.bytes, 1, 1}});
 }
 
+Event submit_fill(QueueState& queue, const AnyBuffer& to, std::span<const std::byte> pattern) {
+  const Region& region = region_in(queue, to, "fill");
+  if (pattern.empty() || region.bytes % pattern.size() != 0) {
+    refuse("fill: a pattern of {} bytes does not divide a buffer of {}", pattern.size(), region.bytes);
+  }
+  if (std::ranges::count(pattern, pattern[0]) == std::ssize(pattern)) pattern = pattern.first(1);
+  auto kept = std::make_shared<const std::string>(reinterpret_cast<const char*>(pattern.data()), pattern.size());
+  return submit(queue, {Transfer::Kind::fill, to, {}, {whole(region), {}, region.bytes, 1, 1}, std::move(kept)});
+}
+
 Event submit_read(QueueState& queue, std::span<std::byte> to, const AnyBuffer& from) {
   const Region& region = region_in(queue, from, "read");
   check_host_size("read", from, to.size());
   return submit(queue, {Transfer::Kind::read, {}, from, {{.host = to.data()}, whole(region), region.bytes, 1, 1}});
+}
+
+void write_now(const AnyBuffer& to, std::span<const std::byte> from) {
+  QueueLease lease(*state(to).context, {});
+  submit_write(lease.queue(), to, from);
+  lease.finish();
 }
 
 }  // namespace detail
@@ -231,15 +247,7 @@ Event Queue::read_bytes(std::span<std::byte> to, const AnyBuffer& from) const {
 }
 
 Event Queue::fill_bytes(const AnyBuffer& buffer, std::span<const std::byte> pattern) const {
-  const detail::Region& region = region_in(state(*this), buffer, "fill");
-  if (pattern.empty() || region.bytes % pattern.size() != 0) {
-    detail::refuse("fill: a pattern of {} bytes does not divide a buffer of {}", pattern.size(), region.bytes);
-  }
-  if (std::ranges::count(pattern, pattern[0]) == std::ssize(pattern)) pattern = pattern.first(1);
-  auto kept = std::make_shared<const std::string>(reinterpret_cast<const char*>(pattern.data()), pattern.size());
-  return detail::submit(
-      state(*this),
-      {detail::Transfer::Kind::fill, buffer, {}, {detail::whole(region), {}, region.bytes, 1, 1}, std::move(kept)});
+  return detail::submit_fill(state(*this), buffer, pattern);
 }
 
 Event Queue::copy(const AnyBuffer& to, const AnyBuffer& from) const {

@@ -29,7 +29,10 @@ struct Transfer {
 };
 
 Event submit_write(QueueState& queue, const AnyBuffer& to, std::span<const std::byte> from);
+Event submit_fill(QueueState& queue, const AnyBuffer& to, std::span<const std::byte> pattern);
 Event submit_read(QueueState& queue, std::span<std::byte> to, const AnyBuffer& from);
+/// Writes on a queue of its own, and waits.
+void write_now(const AnyBuffer& to, std::span<const std::byte> from);
 /// The buffer's region, if it belongs to the queue's context.
 Region& region_in(const QueueState& queue, const AnyBuffer& buffer, const char* command);
 

@@ -1,4 +1,4 @@
-// Signatures and arguments for a kernel format of the plugin's own.
+// Signatures for a kernel format of the plugin's own, and reading and keeping a launch's arguments.
 #pragma once
 
 #include <tenon/sdk/abi.h>
@@ -9,6 +9,7 @@
 #include <tenon/sdk/artifact.hpp>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace tenon::sdk {
 namespace detail {
@@ -47,6 +48,27 @@ void add_buffer(Signature& kernel, std::string name) {
   parameter.flags = std::is_const_v<Number> ? TENON_PARAMETER_READ_ONLY : 0;
   kernel.append(std::move(parameter), sizeof(tenon_memory), alignof(tenon_memory));
 }
+
+/// A unit of memory with the alignment of an argument block, and of local memory.
+struct alignas(TENON_LOCAL_ALIGNMENT) Block {
+  std::array<std::byte, TENON_LOCAL_ALIGNMENT> bytes;
+};
+
+/// Owns what a launch points to, for one that runs after its call has returned. Moving keeps the addresses.
+class LaunchData {
+ public:
+  /// Copies the arguments and the buffer sizes, and points `launch` to the copies. It reuses its memory.
+  void adopt(tenon_launch& launch, const Signature& signature) {
+    arguments_.resize((signature.argument_bytes / sizeof(Block)) + 1);
+    launch.arguments = std::memcpy(arguments_.data(), launch.arguments, signature.argument_bytes);
+    buffer_bytes_.assign(launch.buffer_bytes, launch.buffer_bytes + signature.parameters.size());
+    launch.buffer_bytes = buffer_bytes_.data();
+  }
+
+ private:
+  std::vector<Block> arguments_;
+  std::vector<std::uint64_t> buffer_bytes_;
+};
 
 /// What a launch gives a parameter. For a buffer, `T` is tenon_memory.
 template <class T>

@@ -13,17 +13,10 @@
 #include <string_view>
 #include <tenon/sdk/artifact.hpp>
 #include <tenon/sdk/source.hpp>
+#include <tenon/sdk/text.hpp>
 #include <vector>
 
 namespace tenon::sdk {
-
-/// From UTF-8.
-inline std::filesystem::path to_path(std::string_view text) { return std::u8string(text.begin(), text.end()); }
-
-inline std::string to_text(const std::filesystem::path& path) {
-  const std::u8string text = path.u8string();
-  return {text.begin(), text.end()};
-}
 
 namespace detail {
 

@@ -13,6 +13,7 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <tenon/sdk/arguments.hpp>
 #include <tenon/sdk/contracts.hpp>
 #include <thread>
 #include <utility>
@@ -85,23 +86,16 @@ class WorkerQueue : public Queue {
 
   /// `work` gets a copy of the launch and of its arguments. A launch that is stopped before its turn never runs.
   void submit(const tenon_launch& launch, const Signature& signature, std::function<void(const tenon_launch&)> work) {
-    std::vector<Block> arguments((signature.argument_bytes / sizeof(Block)) + 1);
-    std::memcpy(arguments.data(), launch.arguments, signature.argument_bytes);
-    std::vector sizes(launch.buffer_bytes, launch.buffer_bytes + signature.parameters.size());
-    submit([copy = read_struct(launch), arguments = std::move(arguments), sizes = std::move(sizes),
-            owned = std::move(work)]() mutable {
-      copy.arguments = arguments.data();
-      copy.buffer_bytes = sizes.data();
+    tenon_launch copy = read_struct(launch);
+    const auto data = std::make_shared<LaunchData>();
+    data->adopt(copy, signature);
+    submit([copy, data, owned = std::move(work)] {
       throw_if_stopped(copy.stop, "the launch");
       owned(copy);
     });
   }
 
  private:
-  struct alignas(128) Block {
-    std::array<std::byte, 128> bytes;
-  };
-
   /// An empty step ends the thread.
   void push(std::function<void()> step) {
     const std::scoped_lock lock(mutex_);
