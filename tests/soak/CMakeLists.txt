@@ -1,0 +1,11 @@
+find_package(fmt REQUIRED)
+add_executable(tenon-soak activities.cpp main.cpp)
+target_link_libraries(tenon-soak PRIVATE tenon_test_support fmt::fmt)
+foreach(plugin IN ITEMS cpu cuda opencl)
+  if(TARGET tenon_plugin_${plugin})
+    add_dependencies(tenon-soak tenon_plugin_${plugin})
+  endif()
+endforeach()
+
+add_test(NAME Soak.EveryDevice COMMAND tenon-soak --seconds 5)
+set_tests_properties(Soak.EveryDevice PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
