@@ -8,6 +8,7 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 add_library(tenon SHARED
   src/base/errors.cpp
+  src/base/files.cpp
   src/base/log.cpp
   src/base/platform_${platform}.cpp
   src/base/text.cpp

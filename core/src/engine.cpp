@@ -259,8 +259,8 @@ void Engine::clear_cache() const { open_runtime(*this).services->cache.clear(); 
 
 void Engine::close() const {
   if (state(*this).runtime->forked()) return;
-  state(*this).runtime->close();
   for (const Context& context : state(*this).contexts()) context.close();
+  state(*this).runtime->close();
 }
 
 std::future<void> Engine::close_async() const { return std::async(std::launch::async, &Engine::close, *this); }

@@ -1,4 +1,4 @@
-// Small helpers for names, numbers and files.
+// Small helpers for names and numbers.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tenon/error.hpp>
 #include <tenon/sdk/text.hpp>
 #include <vector>
 
@@ -30,10 +29,5 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 std::size_t edit_distance(std::string_view first, std::string_view second);
 /// "; did you mean 'x'?" where one of `known` is near, else a list of them.
 std::string suggestion(std::string_view given, const Strings& known);
-
-/// Throws `kind` for a file that cannot be read or is larger than `limit`.
-std::string read_file(const fs::path& path, std::size_t limit, ErrorKind kind);
-/// The files NAME.yaml in a folder, sorted. A folder that cannot be listed has none.
-std::vector<fs::path> yaml_files(const fs::path& directory);
 
 }  // namespace tenon::detail

@@ -14,21 +14,26 @@ std::string event_text(std::uint64_t track, Json event) {
   return event.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+std::string cannot_write(const fs::path& file) {
+  const std::string cause = std::generic_category().message(errno);
+  return "cannot write the trace file " + to_text(file) + ": " + cause;
+}
+
 double microseconds(Clock::duration time) { return std::chrono::duration<double, std::micro>(time).count(); }
 
 }  // namespace
 
-Trace::Trace(const fs::path& file) {
-  fs::path path = file;
-  for (int attempt = 1; !lock_.emplace(path).try_lock(); ++attempt) {
-    path = fs::path(file).replace_extension(std::to_string(attempt) + to_text(file.extension()));
+Trace::Trace(const fs::path& file, Log log) : log_(std::move(log)), path_(file) {
+  for (int attempt = 1; !lock_.emplace(path_).try_lock(); ++attempt) {
+    path_ = fs::path(file).replace_extension(std::to_string(attempt) + to_text(file.extension()));
   }
-  file_.open(path, std::ios::binary);
-  if (!file_) {
-    const std::string cause = std::generic_category().message(errno);
-    raise(ErrorKind::configuration, "cannot write the trace file {}: {}", to_text(path), cause);
-  }
+  file_.open(path_, std::ios::binary);
+  if (!file_) raise({ErrorKind::configuration, cannot_write(path_)});
   file_ << '[';
+}
+
+Trace::~Trace() {
+  if (const std::string problem = close(); !problem.empty()) log_.write(TENON_LOG_ERROR, problem);
 }
 
 std::uint64_t Trace::add_track(const std::string& name) {
@@ -63,11 +68,15 @@ void Trace::flush() {
   file_.flush();
 }
 
-void Trace::close() {
+std::string Trace::close() {
   const std::scoped_lock lock(mutex_);
+  if (!file_.is_open()) return {};
   file_ << "\n]\n";
+  errno = EIO;  // Stands for a write that failed earlier.
   file_.close();
+  std::string problem = file_ ? "" : cannot_write(path_);
   lock_.reset();
+  return problem;
 }
 
 }  // namespace tenon::detail

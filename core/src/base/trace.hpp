@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "base/log.hpp"
 #include "base/platform.hpp"
 
 namespace tenon::detail {
@@ -14,10 +15,10 @@ namespace tenon::detail {
 class Trace {
  public:
   /// Where another engine is writing `file`, this one writes NAME.1.json, and so on.
-  explicit Trace(const fs::path& file);
+  Trace(const fs::path& file, Log log);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
-  ~Trace() { close(); }
+  ~Trace();
 
   std::uint64_t add_track(const std::string& name);
   void add_span(std::uint64_t track, const std::string& name, const char* category, Clock::time_point start,
@@ -25,11 +26,14 @@ class Trace {
   /// On the calling thread's own track, from `start` until now.
   void add_host_span(const std::string& name, const char* category, Clock::time_point start);
   void flush();
-  void close();
+  /// Returns why the file is incomplete, or nothing.
+  [[nodiscard]] std::string close();
 
  private:
   void append(const std::string& event);
 
+  const Log log_;
+  fs::path path_;
   const Clock::time_point origin_ = Clock::now();
   std::mutex mutex_;
   std::optional<platform::FileLock> lock_;

@@ -9,6 +9,7 @@
 #include <random>
 #include <tenon/protocol/wire.hpp>
 
+#include "base/files.hpp"
 #include "base/handles.hpp"
 #include "base/platform.hpp"
 

@@ -10,14 +10,18 @@ namespace {
 constexpr std::uint64_t max_reply_bytes = std::uint64_t{1} << 31;
 
 std::optional<protocol::Reply> exchange(const platform::ChildProcess& worker, const std::string& request,
-                                        const Stop& stop) {
+                                        const std::string& work, const Stop& stop) {
   std::string bytes(sizeof(std::uint64_t), '\0');
   if (!worker.send(protocol::encode(request), stop) || !worker.receive(bytes, stop)) return std::nullopt;
   const auto size = protocol::decode<std::uint64_t>(bytes);
-  if (size > max_reply_bytes) return std::nullopt;
-  bytes.resize(size);
-  if (!worker.receive(bytes, stop)) return std::nullopt;
-  return protocol::decode<protocol::Reply>(bytes);
+  try {
+    if (size > max_reply_bytes) throw sdk::Error(TENON_INTERNAL, "it is larger than 2 GiB");
+    bytes.resize(size);
+    if (!worker.receive(bytes, stop)) return std::nullopt;
+    return protocol::decode<protocol::Reply>(bytes);
+  } catch (const sdk::Error& error) {
+    raise(ErrorKind::internal, "{} failed: the compiler worker gave a damaged reply: {}", work, error.what());
+  }
 }
 
 }  // namespace
@@ -54,12 +58,12 @@ sdk::Artifact CompilerService::run(const std::string& request, const std::string
   std::optional<protocol::Reply> reply;
   const auto give_back = on_release([&] { check_in(reply ? std::move(worker) : nullptr); });
   // An idle worker may have left by itself, which says nothing about this source.
-  if (worker) reply = exchange(*worker, request, stop);
+  if (worker) reply = exchange(*worker, request, work, stop);
   if (!reply) {
     stop.check(work);
     log_.write(TENON_LOG_DEBUG, "starting " + to_text(program_));
     worker = std::make_unique<platform::ChildProcess>(program_, Strings{"--memory-limit", memory_limit_});
-    reply = exchange(*worker, request, stop);
+    reply = exchange(*worker, request, work, stop);
   }
   if (!reply) {
     stop.check(work);

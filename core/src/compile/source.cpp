@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/files.hpp"
 #include "devices/runtime.hpp"
 
 namespace tenon {

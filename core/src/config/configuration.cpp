@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/files.hpp"
 #include "base/platform.hpp"
 
 namespace tenon {

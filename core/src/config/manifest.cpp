@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/files.hpp"
+
 namespace tenon::detail {
 namespace {
 

@@ -9,6 +9,8 @@
 #include <optional>
 #include <sstream>
 
+#include "base/files.hpp"
+
 namespace tenon::detail {
 namespace {
 

@@ -77,7 +77,7 @@ std::vector<std::shared_ptr<ContextState>> Runtime::contexts() const {
 std::shared_ptr<Trace> Runtime::trace() {
   const std::string file = services->configuration.text("trace.file");
   const std::scoped_lock lock(mutex_);
-  if (!trace_ && !file.empty()) trace_ = std::make_shared<Trace>(to_path(file));
+  if (!trace_ && !file.empty()) trace_ = std::make_shared<Trace>(to_path(file), services->log);
   return trace_;
 }
 
@@ -114,7 +114,8 @@ void Runtime::close() {
   for (Backend* backend : all) backend->close();
   services->compiler.stop_idle_workers();
   const std::scoped_lock lock(mutex_);
-  if (trace_) trace_->close();
+  if (const std::string problem = trace_ ? trace_->close() : ""; !problem.empty())
+    raise({ErrorKind::configuration, problem});
 }
 
 }  // namespace tenon::detail

@@ -82,6 +82,7 @@ void Lane::renew_ticket() {
   last_->exported.reset();
   last_->timing.reset();
   last_->duration = {};
+  last_->duration_failure.reset();
 }
 
 Fence Lane::own_fence(tenon_fence* fence) const {
@@ -133,7 +134,8 @@ void Lane::resolve(Ticket& ticket, tenon_error* error) {
 void Lane::measure(Ticket& ticket) {
   const auto between = [&](const Fence& earlier, const Fence& later) {
     std::uint64_t nanoseconds = 0;
-    if (tenon_error* error = timing_->elapsed_ns(earlier.get(), later.get(), &nanoseconds)) take(error);
+    if (tenon_error* error = timing_->elapsed_ns(earlier.get(), later.get(), &nanoseconds))
+      ticket.duration_failure = std::make_shared<Failure>(take(error));
     return std::chrono::nanoseconds(nanoseconds);
   };
   const Ticket::Timing& timing = *ticket.timing;
@@ -290,6 +292,7 @@ std::chrono::nanoseconds Lane::duration(Ticket& ticket) {
   wait(ticket, {});
   if (!setup_.timed) refuse("the event has no duration, because its queue was made without profiling");
   const Lock lock(mutex_);
+  if (ticket.duration_failure) raise(*ticket.duration_failure);
   return ticket.duration;
 }
 

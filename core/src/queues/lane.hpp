@@ -51,6 +51,7 @@ struct Ticket : std::enable_shared_from_this<Ticket> {
   Fence exported;
   std::unique_ptr<Timing> timing;
   std::chrono::nanoseconds duration{};
+  std::shared_ptr<const Failure> duration_failure;
 };
 
 class Lane : public std::enable_shared_from_this<Lane> {
