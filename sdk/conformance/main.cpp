@@ -1,5 +1,7 @@
 // tenon-conformance: checks a plugin against the promises of the ABI.
-#include <charconv>
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
 #include <csignal>
 #include <future>
 #include <map>
@@ -20,37 +22,24 @@ constexpr const char* usage = R"(usage: tenon-conformance MANIFEST [OPTION...]
 Exit status: 0, 1 if a promise is broken or nothing could be checked, 2 for wrong usage.
 )";
 
-std::size_t parse_count(const std::string& text) {
-  std::size_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error != std::errc() || *end != '\0' || count > 1'000'000)
-    throw std::invalid_argument("'" + text + "' is not a count");
-  return count;
-}
-
-Options parse_options(const std::vector<std::string>& words) {
+Options parse_options(std::vector<std::string> words) {
+  std::erase_if(words, [](const std::string& word) { return word.starts_with("--gtest_"); });
   Options options;
-  for (auto word = words.begin() + 1; word != words.end(); ++word) {
-    const std::string& name = *word;
-    if (name.starts_with("--gtest_")) continue;
-    if (!name.starts_with('-') && options.manifest.empty()) {
-      options.manifest = name;
-      continue;
-    }
-    const std::string value = word + 1 == words.end() ? "" : *++word;
-    if (const auto equals = value.find('='); name == "--set" && equals != std::string::npos) {
-      options.settings.push_back({value.substr(0, equals), value.substr(equals + 1)});
-    } else if (name == "--device") {
-      options.device = parse_count(value);
-    } else if (name == "--timeout") {
-      options.timeout = std::chrono::seconds(parse_count(value));
-    } else if (name == "--kernel" && !value.empty()) {
-      options.native_kernel = value;
-    } else {
-      throw std::invalid_argument(std::string("cannot use '").append(name).append(" ").append(value).append("'"));
-    }
+  std::vector<std::string> settings;
+  auto seconds = options.timeout.count();
+  CLI::App app;
+  app.add_option("MANIFEST", options.manifest)->required();
+  app.add_option("--device", options.device)->check(CLI::NonNegativeNumber);
+  app.add_option("--set", settings)->allow_extra_args(false);
+  app.add_option("--kernel", options.native_kernel);
+  app.add_option("--timeout", seconds)->check(CLI::Range(0, 1'000'000));
+  app.parse(std::vector(words.rbegin(), words.rend()));
+  options.timeout = std::chrono::seconds(seconds);
+  for (const std::string& setting : settings) {
+    const std::size_t equals = setting.find('=');
+    if (equals == std::string::npos) throw CLI::ValidationError("--set", "'" + setting + "' is not NAME=VALUE");
+    options.settings.push_back({setting.substr(0, equals), setting.substr(equals + 1)});
   }
-  if (options.manifest.empty()) throw std::invalid_argument("the manifest is missing");
   return options;
 }
 
@@ -115,12 +104,12 @@ int run(const Options& options) {
 int main(int count, char** words) {
   using namespace tenon::conformance;
   try {
-    const std::vector<std::string> text(words, words + count);
+    const std::vector<std::string> text(words + 1, words + count);
     if (std::ranges::count(text, "--help") != 0) return std::fputs(usage, stdout) < 0 ? 1 : 0;
     const Options options = parse_options(text);
     testing::InitGoogleTest(&count, words);
     return run(options);
-  } catch (const std::invalid_argument& error) {
+  } catch (const CLI::ParseError& error) {
     std::fprintf(stderr, "tenon-conformance: %s\n%s", error.what(), usage);
     return 2;
   } catch (const std::exception& error) {

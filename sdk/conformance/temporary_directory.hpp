@@ -28,6 +28,8 @@ class TemporaryDirectory {
   std::filesystem::path write(const std::string& relative, const std::string& content) const {
     std::filesystem::path file = path_ / relative;
     std::filesystem::create_directories(file.parent_path());
+    // Truncating a file instead would make some file systems wait for the disk.
+    std::filesystem::remove(file);
     std::ofstream(file, std::ios::binary) << content;
     return file;
   }

@@ -45,7 +45,7 @@ TEST(Conformance, CheckingNothingIsNoPass) {
   const std::string minimal = data_path("plugins/minimal.yaml");
   EXPECT_EQ(run_kit(minimal, {"--device", "1"}).status, 1);
   EXPECT_TRUE(refused(run_kit("absent.yaml"), 1, {"absent.yaml"}));
-  EXPECT_TRUE(refused(run_kit(minimal, {"--device", "first"}), 2, {"'first'", "usage"}));
+  EXPECT_TRUE(refused(run_kit(minimal, {"--device", "first"}), 2, {"first", "usage"}));
   EXPECT_TRUE(refused(run_kit_on_coprocessor("coprocessor", {"--set", "memroy=1"}), 1, {"did you mean 'memory'"}));
   EXPECT_TRUE(refused(run_kit_on_coprocessor("null_function"), 1, {"Broken promise: the engine table"}));
 }

@@ -1,8 +1,10 @@
 // tenon-soak: many threads do everything at once. Between rounds they rest, and what the process holds is measured.
 #include <fmt/core.h>
 
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <charconv>
 #include <future>
 #include <numeric>
 #include <semaphore>
@@ -17,16 +19,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr const char* usage = R"(usage: tenon-soak [OPTION...]
-
-  --seconds N         how long to run (600)
-  --threads N         how many threads (16)
-  --seed N            for the threads' choices (1)
-  --device SELECTOR   only this device, instead of each; repeatable
-
-It fails on a wrong result, an unexpected error, a hang, or growth of memory, threads or file descriptors.
-)";
-
 constexpr unsigned warming_rounds = 3;
 constexpr unsigned rounds = 10;
 constexpr std::chrono::seconds patience{120};
@@ -37,24 +29,6 @@ struct Options {
   unsigned seed = 1;
   std::vector<std::string> devices;
 };
-
-std::optional<Options> parse_options(std::span<char*> words) {
-  Options options;
-  for (; words.size() >= 2; words = words.subspan(2)) {
-    const std::string_view name = words[0];
-    const std::string_view value = words[1];
-    unsigned* number = name == "--seconds"   ? &options.seconds
-                       : name == "--threads" ? &options.threads
-                       : name == "--seed"    ? &options.seed
-                                             : nullptr;
-    if (name == "--device") {
-      options.devices.emplace_back(value);
-    } else if (number == nullptr || std::from_chars(value.begin(), value.end(), *number).ptr != value.end()) {
-      return std::nullopt;
-    }
-  }
-  return words.empty() && options.threads > 0 ? std::optional(options) : std::nullopt;
-}
 
 /// At once, since other threads may be stuck. A debugger or a core file then shows where.
 [[noreturn]] void give_up(const std::string& why) {
@@ -186,11 +160,16 @@ class Soak {
 
 int main(int count, char** words) try {
   using namespace tenon::soak;
-  const std::span arguments(words + 1, words + count);
-  if (count == 2 && std::string_view(words[1]) == "--help") return std::fputs(usage, stdout) < 0 ? 1 : 0;
-  const auto options = parse_options(arguments);
-  if (!options) return std::fputs(usage, stderr), 2;
-  Soak(*options).run();
+  Options options;
+  CLI::App app(
+      "Fails on a wrong result, an unexpected error, a hang, or growth of memory, threads or file descriptors.");
+  app.option_defaults()->always_capture_default();
+  app.add_option("--seconds", options.seconds, "How long to run");
+  app.add_option("--threads", options.threads, "How many threads")->check(CLI::Range(1, 1024));
+  app.add_option("--seed", options.seed, "For the threads' choices");
+  app.add_option("--device", options.devices, "Only these selectors, instead of every device");
+  CLI11_PARSE(app, count, words);
+  Soak(options).run();
   std::puts("\nEvery result was right, nothing hung, and nothing grew.");
   return 0;
 } catch (const std::exception& error) {
