@@ -6,8 +6,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 # tenon_add_test(<name> [UNOPTIMIZED] SOURCES <file>... [LIBRARIES <target>...] [DEPENDS <target>...])
 #
-# Makes a GoogleTest program with one ctest entry for each case. Those of DEPENDS that exist are built with it.
-# UNOPTIMIZED halves the build time of a program that computes little itself.
+# Makes a GoogleTest program with one ctest entry for each case, labelled <name>. Those of DEPENDS that exist are built
+# with it. UNOPTIMIZED halves the build time of a program that computes little itself.
 function(tenon_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg UNOPTIMIZED "" "SOURCES;LIBRARIES;DEPENDS")
   add_executable(${name} ${arg_SOURCES})
@@ -20,7 +20,7 @@ function(tenon_add_test name)
       add_dependencies(${name} ${target})
     endif()
   endforeach()
-  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300 LABELS ${name})
 endfunction()
 
 # tenon_add_test_data(<folder> <file>...)

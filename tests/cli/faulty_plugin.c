@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-const void* tenon_plugin_entry(uint32_t host_major, uint32_t host_minor) {
+const struct tenon_plugin* tenon_plugin_entry(uint32_t host_major, uint32_t host_minor) {
   (void)host_major;
   (void)host_minor;
   while (getenv("FAULTY_PLUGIN_HANGS") != NULL) pause();

@@ -52,7 +52,7 @@ TEST_F(Discovery, ABrokenPluginIsSkippedWithItsReason) {
   std::string needy = whole;
   needy.replace(needy.find("libc.so.6"), 9, "libq.so.6");
   const std::tuple<std::string, std::string, std::string> libraries[] = {
-      {"truncated", whole.substr(0, whole.size() / 2), "the file is truncated"},
+      {"truncated", whole.substr(0, 16384), "the file is truncated"},
       {"foreign", foreign, "wrong ELF class"},
       {"needy", needy, "libq.so.6: cannot open shared object file"},
       {"nameless", read_file(build_path("lib/libtenon.so")), "does not export tenon_plugin_entry"}};

@@ -73,6 +73,7 @@ class FakeDevice final : public sdk::Device {
 
 sdk::Devices open_fake(sdk::Host host) {
   ++record->opened;
+  record->during_open();
   sdk::Devices devices;
   for (const std::string& text : host.list_setting("devices")) {
     if (text == "broken") throw sdk::Error(TENON_INTERNAL, "the firmware does not answer");
@@ -91,7 +92,7 @@ void add_fake_backend(const Engine& engine, const std::string& name, const std::
 
 CoreTest::CoreTest() {
   record = &fake;
-  fake.during_build = fake.during_launch = [] {};
+  fake.during_open = fake.during_build = fake.during_launch = [] {};
   for (const char* name :
        {"TENON_CONFIG", "TENON_DEVICE", "TENON_CACHE_DIR", "TENON_LOG", "TENON_PLUGIN_PATH", "XDG_CACHE_HOME",
         "LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}) {

@@ -22,6 +22,7 @@ struct FakeRecord {
   std::atomic<int> builds = 0;
   std::atomic<int> opened = 0;
   std::atomic<std::uint64_t> allocated = 0;
+  std::function<void()> during_open;
   std::function<void()> during_build;
   std::function<void()> during_launch;
 };

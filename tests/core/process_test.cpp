@@ -9,6 +9,8 @@
 
 #include "fake_backend.hpp"
 
+// A sanitizer has an allocator of its own.
+#if !TENON_TEST_SANITIZED
 namespace {
 
 thread_local std::size_t allocations = 0;
@@ -23,6 +25,7 @@ void* operator new(std::size_t bytes) {
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+#endif
 
 namespace tenon::test {
 namespace {
@@ -44,7 +47,9 @@ TEST_F(Process, AChildForkedAfterFirstUseGetsAnErrorAndCanStartAnew) {
   if (child == 0) {
     const bool is_refused = throws(ErrorKind::unavailable, {"fork()"}, [&] { computes(*engine); });
     engine.reset();
-    std::exit(is_refused && computes(layered()) ? 0 : 1);
+    const int status = is_refused && computes(layered()) ? 0 : 1;
+    // The parent's engine cannot be freed here, which a leak check at exit would report.
+    is_sanitized ? _exit(status) : std::exit(status);
   }
   int status = 1;
   ASSERT_EQ(waitpid(child, &status, 0), child);
@@ -68,6 +73,7 @@ TEST_F(Process, GetsNoSignalHandlerAndNoWorkFromAnIdleEngine) {
   EXPECT_LT(std::clock() - start, CLOCKS_PER_SEC / 100);
 }
 
+#if !TENON_TEST_SANITIZED
 TEST_F(Process, LaunchesAllocateNothingAndMemoryStaysFlat) {
   const Context context = layered({{"backends.cpu.specialize", "never"}}).context();
   const Queue queue = context.default_queue();
@@ -93,6 +99,39 @@ TEST_F(Process, LaunchesAllocateNothingAndMemoryStaysFlat) {
   EXPECT_EQ(queue.read(x).back(), (10'001 * 5'000) + 1'000'000);
   EXPECT_LT(mallinfo2().uordblks, held + 16'384);
 }
+#endif
+
+TEST_F(Process, KeepsItsSignalHandlerWhenTwoDriversStartAtOnce) {
+  const auto own = +[](int) {};
+  const auto before = std::signal(SIGUSR2, own);
+  const Engine first = configured();
+  const Engine second = configured();
+  std::promise<void> second_is_opening;
+  std::promise<void> first_is_open;
+  std::future<void> other;
+  fake.during_open = [&] {
+    if (fake.opened == 2) return second_is_opening.set_value(), first_is_open.get_future().wait();
+    std::signal(SIGUSR2, [](int) { _exit(1); });
+    other = std::async(std::launch::async, [&] { (void)second.device("fake"); });
+    second_is_opening.get_future().wait();
+  };
+  (void)first.device("fake");
+  first_is_open.set_value();
+  other.get();
+  EXPECT_EQ(std::signal(SIGUSR2, before), own);
+}
+
+TEST_F(Process, QueuedWorkFinishesBeforeAnyStaticObjectIsDestroyed) {
+  const auto run = [&] {
+    static std::atomic<int> finished = 0;
+    fake.during_launch = [] { std::this_thread::sleep_for(50ms), ++finished; };
+    const Context context = configured().context();
+    context.default_queue().launch(context.compile("k"), {.global = 1});
+    std::atexit([] { _exit(finished); });
+    std::exit(0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(1), "");
+}
 
 TEST_F(Process, SourceReachesThePluginCleanOrIsRefusedByItsCause) {
   const Engine engine = configured();
@@ -102,6 +141,11 @@ TEST_F(Process, SourceReachesThePluginCleanOrIsRefusedByItsCause) {
                                                        {std::string((64 << 20) + 1, 'k'), "limit of 64 MiB"}};
   for (const auto& entry : cases)
     EXPECT_TRUE(throws(ErrorKind::invalid_argument, {entry.second}, [&] { (void)engine.compile(entry.first); }));
+  EXPECT_TRUE(throws(ErrorKind::invalid_argument, {"big.h", "limit of 64 MiB"},
+                     [&] { (void)engine.compile("k", {.headers = {{"big.h", cases[2].first}}}); }));
+  EXPECT_TRUE(throws(ErrorKind::invalid_argument, {"limit of 64 MiB"}, [&] { (void)Source::from_file("/dev/zero"); }));
+  (void)engine.compile("k", {.defines = {"A=1", "B", "A(x)=2"}});
+  EXPECT_THAT(fake.source.defines, ElementsAre("A(x)=2", "B"));
   EXPECT_TRUE(
       throws(ErrorKind::invalid_argument, {"one line"}, [&] { (void)engine.compile("k", {.defines = {"A=\n"}}); }));
   EXPECT_EQ(engine.build("// __global__\nkernel void k() {}").language(), Language::opencl_c);

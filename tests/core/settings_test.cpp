@@ -120,6 +120,13 @@ TEST_F(Settings, TheCpuBackendTakesItsThreads) {
   EXPECT_EQ(configured("backends: {cpu: {threads: 3}}").device("cpu").info().compute_units, 3);
 }
 
+TEST_F(Settings, ATraceThatCannotBeWrittenIsReported) {
+  const Engine engine = configured("trace: {file: /dev/full}");
+  (void)engine.compile("k");
+  EXPECT_TRUE(throws(ErrorKind::configuration, {"trace file /dev/full", "No space"}, [&] { engine.close(); }));
+  EXPECT_THAT(log_of([&] { (void)configured("trace: {file: /dev/full}").compile("k"); }), HasSubstr("No space"));
+}
+
 TEST_F(Settings, TwoEnginesWithOneTraceFileKeepBothTraces) {
   {
     const Kernel first = configured("trace: {file: ~/t.json}").compile({"k", "first.cl"});
