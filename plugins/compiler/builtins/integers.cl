@@ -13,6 +13,17 @@ EACH_INTEGER(INTEGER_FUNCTIONS)
 EACH_SIZE(PRODUCTS_OF_24_BITS, int)
 EACH_SIZE(PRODUCTS_OF_24_BITS, uint)
 
+// A GPU has an instruction for it.
+#define ABSOLUTE_DIFFERENCE(T, U, on_ptx) \
+  WIDEN2(U, abs_diff, T, T)               \
+  BUILTIN U abs_diff(T a, T b) { return __tenon_is_ptx() ? on_ptx(a, b, 0) : (U)max(a, b) - (U)min(a, b); }
+ABSOLUTE_DIFFERENCE(char, uchar, __nvvm_sad_i)
+ABSOLUTE_DIFFERENCE(uchar, uchar, __nvvm_sad_ui)
+ABSOLUTE_DIFFERENCE(short, ushort, __nvvm_sad_i)
+ABSOLUTE_DIFFERENCE(ushort, ushort, __nvvm_sad_ui)
+ABSOLUTE_DIFFERENCE(int, uint, __nvvm_sad_i)
+ABSOLUTE_DIFFERENCE(uint, uint, __nvvm_sad_ui)
+
 // Vector units multiply only 32 bits by 32.
 WIDEN2(ulong, mul_hi, ulong, ulong)
 BUILTIN ulong mul_hi(ulong a, ulong b) {

@@ -15,6 +15,7 @@ void make_entry(llvm::Function& kernel, const sdk::Signature& signature, const s
 /// Whether it marked a loop.
 bool request_full_unrolling(llvm::Function& entry);
 void request_partial_unrolling(llvm::Function& entry);
+void widen_narrow_integers(llvm::Function& entry);
 void share_addresses(llvm::Function& entry);
 void keep_branches_of_idle_warps(llvm::Function& entry);
 void unmark_early_loads(llvm::Function& entry);

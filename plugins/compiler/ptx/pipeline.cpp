@@ -99,6 +99,12 @@ std::string generate(Program& program, const sdk::Source& source, const sdk::Tar
   }
   if (source.optimization > 1) unroll(module, *machine);
   if (source.optimization > 0) run_passes(module, optimizing_passes, machine.get());
+  if (source.optimization > 0) {
+    for (Function& entry : module) {
+      if (!entry.isDeclaration()) widen_narrow_integers(entry);
+    }
+    run_passes(module, "function(early-cse,instsimplify,bdce)");
+  }
   if (move_constants_to_global_memory(module)) run_passes(module, "function(early-cse)");
   for (Function& entry : module) {
     if (entry.isDeclaration()) continue;

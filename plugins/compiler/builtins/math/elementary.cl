@@ -12,6 +12,9 @@ EACH_SIZE(INSTRUCTIONS, real)
 // A choice between two values that are both computed, which leaves no branch for the vectorizer to mask.
 TINY HELPER real choose(bool condition, real yes, real no) { return condition ? yes : no; }
 
+// The same between two long computations. On a GPU, a warp whose threads agree skips one of them.
+#define EITHER(condition, yes, no) (__tenon_is_ptx() ? ((condition) ? (yes) : (no)) : choose(condition, yes, no))
+
 // Both keep a NaN in x, unlike fmin and fmax.
 TINY HELPER real at_most(real x, real bound) { return choose(x > bound, bound, x); }
 TINY HELPER real at_least(real x, real bound) { return choose(x < bound, bound, x); }

@@ -12,6 +12,11 @@ UNARY(cosh) {
   return fma((real)0.25, reciprocal(rising), rising);
 }
 
+HELPER real sinh_of_large(real x) {
+  const real rising = half_of_exp(x);
+  return fma((real)-0.25, reciprocal(rising), rising);
+}
+
 UNARY(sinh) {
   const real size = fabs(x);
   const real z = x * x;
@@ -22,8 +27,7 @@ UNARY(sinh) {
                                2.7557319108301245e-06, 2.5052130724747502e-08, 1.6056681614030585e-10,
                                7.775909747658285e-13);
 #endif
-  const real rising = half_of_exp(size);
-  return copysign(choose(z < 1, fma(size * z, tail, size), fma((real)-0.25, reciprocal(rising), rising)), x);
+  return copysign(EITHER(z < 1, fma(size * z, tail, size), sinh_of_large(size)), x);
 }
 
 UNARY(tanh) {
@@ -37,7 +41,7 @@ UNARY(tanh) {
                                0.0005872109315178169, -0.00023044405567413282, 7.936980365220733e-05,
                                -1.720718477429109e-05);
 #endif
-  return copysign(choose(z < (real)0.36, fma(size * z, tail, size), fma(-2, reciprocal(exp(2 * size) + 1), 1)), x);
+  return copysign(EITHER(z < (real)0.36, fma(size * z, tail, size), fma(-2, reciprocal(exp(2 * size) + 1), 1)), x);
 }
 
 // log(1 + excess), or log(2x) where x is so large that the two are equal and the excess may have overflowed.

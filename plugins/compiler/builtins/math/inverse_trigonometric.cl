@@ -8,7 +8,7 @@ TINY HELPER real from_radians(real angle, real half_turn) {
 HELPER real reduced_arcsine(real x, real half_turn) {
   const real size = fabs(x);
   const real z = choose(size > HALF, fma(-HALF, size, HALF), x * x);
-  const real s = choose(size > HALF, close_root(z), size);
+  const real s = EITHER(size > HALF, close_root(z), size);
 #if SINGLE
   const real tail = POLYNOMIAL(z, 0.16666754f, 0.07495253f, 0.04547591f, 0.024152815f, 0.042210512f);
 #else
@@ -48,7 +48,7 @@ HELPER real arctangent_of_slope(real slope, bool is_steep, real half_turn) {
 
 HELPER real arctangent(real x, real half_turn) {
   const real size = fabs(x);
-  return copysign(arctangent_of_slope(choose(size > 1, reciprocal(size), size), size > 1, half_turn), x);
+  return copysign(arctangent_of_slope(EITHER(size > 1, reciprocal(size), size), size > 1, half_turn), x);
 }
 
 HELPER real direction(real rise, real run, real half_turn) {

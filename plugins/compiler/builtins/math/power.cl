@@ -77,6 +77,14 @@ BINARY(rootn, int) {
 
 // Newton's method on 1 / cbrt, which needs no division, from a guess within 3e-4.
 UNARY(cbrt) {
+#if SINGLE
+  if (__tenon_is_ptx()) {
+    const float size = fabs(x);
+    const float guess = __nvvm_ex2_approx_ftz_f(__nvvm_lg2_approx_f(size) * (1.0f / 3));
+    const float better = fma(fma(-size, reciprocal(guess * guess), guess), -1.0f / 3, guess);
+    return choose(is_zero_or_not_finite(x), x, copysign(better, x));
+  }
+#endif
   int exponent;
   const real fraction = split(fabs(x), HALF, &exponent);
   const int third = ((exponent + 1200) * 21846 >> 16) - 400;
@@ -84,7 +92,10 @@ UNARY(cbrt) {
   const real reduced = fraction * power_of_two(left);
   real inverse = POLYNOMIAL(fraction, 1.9459001f, -2.0547397f, 1.620283f, -0.5117294f);
   inverse *= left == 0 ? 1.0f : left == 1 ? 0.7937005f : 0.6299605f;
+  // A GPU guesses within 1e-6, which saves a step.
+  if (__tenon_is_ptx()) inverse = __nvvm_ex2_approx_ftz_f(__nvvm_lg2_approx_ftz_f(reduced) * (-1.0f / 3));
   UNROLLED for (int step = 0; step < PICK(1, 2); ++step) {
+    if (step == 1 && __tenon_is_ptx()) break;
     inverse = fma(fma(-reduced * inverse, inverse * inverse, 1), inverse * (real)(1.0 / 3), inverse);
   }
   const real rough = reduced * (inverse * inverse);

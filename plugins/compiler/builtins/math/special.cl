@@ -37,7 +37,7 @@ UNARY(erf) {
                                 -1.4924422114394326e-05, 1.6443538570916834e-06, -1.6178762672804275e-07,
                                 1.3591870939644509e-08, -7.557561448274366e-10);
 #endif
-  return choose(z < 1, x * slope, copysign(1 - erfc_of_positive(fabs(x)), x));
+  return EITHER(z < 1, x * slope, copysign(1 - erfc_of_positive(fabs(x)), x));
 }
 
 // 1 / gamma(1 + x) = 1 + x * result, for |x| <= 1/2.
