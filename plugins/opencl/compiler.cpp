@@ -48,7 +48,7 @@ std::string make_options(const Device& device, const sdk::Source& source) {
   if (device.supports("cl_nv_compiler_options")) {
     if (wants_lines) options += " -nv-line-info";
     if (source.max_registers != 0) options += " -cl-nv-maxrregcount=" + std::to_string(source.max_registers);
-  } else if (wants_lines) {
+  } else if (wants_lines && device.is_at_least("2.0")) {
     options += " -g";
   }
   for (const std::string& flag : source.extra_flags) options += ' ' + flag;
@@ -85,10 +85,11 @@ ProgramHandle Compiler::build_with(const std::string& option, const std::string&
   const IncludeFolders folders(source_);
   const std::string options = option + options_ + folders.options();
   const cl_int status = cl().build_program.unchecked(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+  if (status == CL_OUT_OF_HOST_MEMORY || status == CL_OUT_OF_RESOURCES) fail(status, cl().build_program.name);
   log = folders.restore_paths(query<std::string>(cl().build_info, program.get(), device_, CL_PROGRAM_BUILD_LOG));
   log = restore_lines(log, source_.name, std::ranges::count(preamble_, '\n'));
   if (status == CL_SUCCESS) return program;
-  if (status == CL_OUT_OF_HOST_MEMORY) fail(status, cl().build_program.name);
+
   throw sdk::Error(TENON_COMPILATION, !log.empty() ? log
                                                    : source_.name + ": the build failed with " + status_name(status) +
                                                          ", given the options " + options);

@@ -60,7 +60,7 @@ void Context::free_pinned(void* host, std::uint64_t /*bytes*/) noexcept {
 std::unique_ptr<sdk::Queue> Context::create_queue(std::uint32_t flags) {
   const cl_command_queue_properties timing = (flags & TENON_QUEUE_TIMED) != 0 ? CL_QUEUE_PROFILING_ENABLE : 0;
   if ((flags & (TENON_QUEUE_HIGH_PRIORITY | TENON_QUEUE_LOW_PRIORITY)) == 0 ||
-      !device.supports("cl_khr_priority_hints")) {
+      !device.supports("cl_khr_priority_hints") || !device.is_at_least("2.0")) {
     return std::make_unique<Queue>(*this, QueueHandle(cl().create_queue(get(), device.id, timing)));
   }
   const cl_queue_properties priority =

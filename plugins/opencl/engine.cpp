@@ -24,6 +24,13 @@ std::string make_salt(const std::optional<std::vector<sdk::Dependency>>& include
   return std::to_string(std::hash<std::string>()(all));
 }
 
+/// A constant size takes no call, and a wide load of what was just stored in narrow pieces would stall.
+bool is_same_value(const std::byte* one, const std::byte* other, std::size_t bytes) {
+  if (bytes == 8) return std::memcmp(one, other, 8) == 0;
+  if (bytes == 4) return std::memcmp(one, other, 4) == 0;
+  return std::memcmp(one, other, bytes) == 0;
+}
+
 /// Asks the compiler worker, where it is installed, about the kernels that the driver has not described.
 void complete_signatures(std::vector<sdk::Signature>& kernels, const sdk::Host& host, const sdk::Source& source,
                          tenon_stop stop) try {
@@ -74,18 +81,13 @@ sdk::Artifact Program::compile(sdk::Source source, tenon_stop stop) {
 }
 
 std::unique_ptr<sdk::Kernel> Program::create_kernel(std::size_t index, tenon_stop /*stop*/) {
-  const sdk::Signature& signature = kernels.at(index);
-
-  return std::make_unique<Kernel>(context_, handle_.get(), signature);
+  return std::make_unique<Kernel>(context_, handle_.get(), kernels.at(index));
 }
 
 Kernel::Kernel(const Context& context, cl_program program, const sdk::Signature& signature)
-    : context_(context),
-      signature_(signature),
-      handle_(cl().create_kernel(program, signature.symbol.c_str())),
-      bound_(signature.argument_bytes) {
+    : context_(context), signature_(signature), own_(program, signature), shared_(program, signature) {
   const auto property = [&](cl_kernel_work_group_info name) {
-    return query<std::uint64_t>(cl().group_info, get(), context.device.id, name);
+    return query<std::uint64_t>(cl().group_info, own_.handle.get(), context.device.id, name);
   };
   info.max_group_size = static_cast<std::uint32_t>(property(CL_KERNEL_WORK_GROUP_SIZE));
   info.group_multiple = static_cast<std::uint32_t>(property(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE));
@@ -95,26 +97,26 @@ Kernel::Kernel(const Context& context, cl_program program, const sdk::Signature&
   info.max_launch_local_bytes = limit - std::min(limit, info.local_bytes);
 }
 
-std::unique_lock<std::mutex> Kernel::bind(const void* arguments) {
-  std::unique_lock lock(mutex_);
+cl_kernel Kernel::bind(Instance& instance, const void* arguments) const {
+  cl_kernel kernel = instance.handle.get();
   const std::uint64_t releases = context_.releases();
-  const bool reusable = std::exchange(bound_at_, std::nullopt) == releases;
+  const bool reusable = std::exchange(instance.set_at, std::nullopt) == releases;
   cl_uint next = 0;
   for (const sdk::Parameter& parameter : signature_.parameters) {
     const cl_uint index = next++;
     const std::byte* slot = static_cast<const std::byte*>(arguments) + parameter.offset;
-    if (reusable && std::memcmp(slot, &bound_[parameter.offset], parameter.size) == 0) continue;
-    std::memcpy(&bound_[parameter.offset], slot, parameter.size);
+    if (reusable && is_same_value(slot, &instance.arguments[parameter.offset], parameter.size)) continue;
+    std::memcpy(&instance.arguments[parameter.offset], slot, parameter.size);
     if (parameter.kind == TENON_PARAMETER_LOCAL) {
       std::uint64_t bytes = 0;
       std::memcpy(&bytes, slot, sizeof bytes);
-      cl().set_argument(get(), index, std::max<std::uint64_t>(bytes, 1), nullptr);
+      cl().set_argument(kernel, index, std::max<std::uint64_t>(bytes, 1), nullptr);
     } else {
-      cl().set_argument(get(), index, parameter.size, slot);
+      cl().set_argument(kernel, index, parameter.size, slot);
     }
   }
-  bound_at_ = releases;
-  return lock;
+  instance.set_at = releases;
+  return kernel;
 }
 
 }  // namespace tenon::opencl

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <vector>
+#include <atomic>
 
 #include "context.hpp"
 
@@ -15,19 +16,36 @@ class Kernel final : public sdk::Kernel {
  public:
   Kernel(const Context& context, cl_program program, const sdk::Signature& signature);
 
-  /// Sets the arguments that differ from the last launch's. They belong to the caller while it holds the lock.
-  [[nodiscard]] std::unique_lock<std::mutex> bind(const void* arguments);
-  [[nodiscard]] cl_kernel get() const noexcept { return handle_.get(); }
+  /// Calls `use` with a cl_kernel that has these arguments. The first queue to come gets one of its own, and needs no
+  /// lock. The others share a second.
+  void with_arguments(const sdk::Queue* queue, const void* arguments, const auto& use) {
+    const sdk::Queue* first = first_queue_.load(std::memory_order_relaxed);
+    if (first == queue || (first == nullptr && first_queue_.compare_exchange_strong(first, queue)))
+      return use(bind(own_, arguments));
+    const std::scoped_lock lock(shared_mutex_);
+    use(bind(shared_, arguments));
+  }
 
  private:
+  struct Instance {
+    Instance(cl_program program, const sdk::Signature& signature)
+        : handle(cl().create_kernel(program, signature.symbol.c_str())), arguments(signature.argument_bytes) {}
+
+    KernelHandle handle;
+    std::vector<std::byte> arguments;
+    /// The context's count of releases when those were set, or nothing if they are not what the driver holds.
+    std::optional<std::uint64_t> set_at;
+  };
+
+  /// Sets the arguments that differ from the last launch's.
+  cl_kernel bind(Instance& instance, const void* arguments) const;
+
   const Context& context_;
   const sdk::Signature& signature_;
-  KernelHandle handle_;
-
-  std::mutex mutex_;
-  std::vector<std::byte> bound_;
-  /// The context's count of releases when `bound_` was set, or nothing if it is not what the driver holds.
-  std::optional<std::uint64_t> bound_at_;
+  std::atomic<const sdk::Queue*> first_queue_ = nullptr;
+  Instance own_;
+  std::mutex shared_mutex_;
+  Instance shared_;
 };
 
 class Program final : public sdk::Program {

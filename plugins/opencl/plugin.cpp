@@ -1,5 +1,5 @@
 // Finds the devices of every platform.
-#include <csignal>
+
 #include <cstdlib>
 #include <map>
 #include <tenon/sdk/plugin.hpp>
@@ -8,28 +8,6 @@
 
 namespace tenon::opencl {
 namespace {
-
-/// PoCL and the LLVM inside it replace signal handlers as they start. This puts back those that the application had
-/// installed and leaves the rest, since PoCL needs its own to survive a division by zero.
-class KeepSignalHandlers {
-#ifndef _WIN32
- public:
-  KeepSignalHandlers() {
-    for (int number = 1; number < NSIG; ++number) {
-      struct sigaction action{};
-      if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_DFL) installed_[number] = action;
-    }
-  }
-  KeepSignalHandlers(const KeepSignalHandlers&) = delete;
-  KeepSignalHandlers& operator=(const KeepSignalHandlers&) = delete;
-  ~KeepSignalHandlers() {
-    for (const auto& [number, action] : installed_) sigaction(number, &action, nullptr);
-  }
-
- private:
-  std::map<int, struct sigaction> installed_;
-#endif
-};
 
 /// Some versions of Khronos' loader split this list in place, which would leave child processes its first driver alone.
 cl_int count_platforms(cl_uint& count) {
@@ -74,7 +52,6 @@ sdk::Devices open_devices(sdk::Host host) {
   // Drivers start on the first listing, and PoCL shows a second thread no device meanwhile.
   static std::mutex starting;
   const std::scoped_lock lock(starting);
-  [[maybe_unused]] const KeepSignalHandlers keep;
 
   sdk::Devices devices;
   std::ptrdiff_t gpus = 0;

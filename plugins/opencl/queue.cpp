@@ -2,6 +2,7 @@
 
 #include <array>
 #include <tenon/sdk/pitched.hpp>
+#include <algorithm>
 
 #include "engine.hpp"
 
@@ -53,10 +54,10 @@ void Queue::launch(sdk::Kernel& kernel, const tenon_launch& launch) {
   const Sizes offset = to_sizes(grid.offset);
   const Sizes global = to_sizes(grid.global);
   const Sizes local = to_sizes(grid.local);
-  auto& ours = static_cast<Kernel&>(kernel);
-  const auto bound = ours.bind(launch.arguments);
-  enqueue(cl().launch, ours.get(), grid.dimensions, offset == Sizes{} ? nullptr : offset.data(), global.data(),
-          local[0] == 0 ? nullptr : local.data());
+  static_cast<Kernel&>(kernel).with_arguments(this, launch.arguments, [&](cl_kernel bound) {
+    enqueue(cl().launch, bound, grid.dimensions, offset == Sizes{} ? nullptr : offset.data(), global.data(),
+            local[0] == 0 ? nullptr : local.data());
+  });
 }
 
 std::unique_ptr<sdk::Fence> Queue::mark() {
@@ -79,6 +80,11 @@ void Queue::fill(tenon_memory to, std::uint64_t offset, std::uint64_t bytes, ten
 }
 
 void Queue::copy_pitched(const tenon_pitched_copy& copy) {
+  if (copy.to.memory == copy.from.memory && copy.to.row_pitch != copy.from.row_pitch)
+    throw sdk::Error(TENON_UNSUPPORTED, "within one buffer, OpenCL copies only between boxes of one pitch");
+  // NVIDIA's driver faults on a longer one.
+  if (std::max(copy.to.row_pitch, copy.from.row_pitch) > INT32_MAX)
+    throw sdk::Error(TENON_UNSUPPORTED, "not every OpenCL driver takes a row pitch of 2 GiB or more");
   sdk::for_each_box(copy, [&](const tenon_pitched_copy& box) {
     const auto& [to, from, row_bytes, rows, slices] = box;
     const Sizes to_origin{to.offset, 0, 0};
@@ -100,7 +106,10 @@ void Queue::copy_pitched(const tenon_pitched_copy& copy) {
 void* Queue::map(tenon_memory memory, std::uint64_t offset, std::uint64_t bytes, std::uint32_t access) {
   const cl_map_flags flags =
       ((access & TENON_ACCESS_READ) != 0 ? CL_MAP_READ : 0) | ((access & TENON_ACCESS_WRITE) != 0 ? CL_MAP_WRITE : 0);
-  return cl().map(handle_.get(), to_buffer(memory), CL_FALSE, flags, offset, bytes, 0, nullptr, nullptr);
+  cl_int status = CL_SUCCESS;
+  void* host = cl().map.unchecked(handle_.get(), to_buffer(memory), CL_FALSE, flags, offset, bytes, 0, nullptr, nullptr, &status);
+  context_.check_submission(status, cl().map.name);
+  return host;
 }
 
 void Queue::unmap(tenon_memory memory, void* host) { enqueue(cl().unmap, to_buffer(memory), host); }

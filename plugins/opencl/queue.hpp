@@ -2,12 +2,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <tenon/sdk/recycling.hpp>
 
 #include "context.hpp"
 
 namespace tenon::opencl {
 
-class Fence final : public sdk::Fence {
+class Fence final : public sdk::Fence, public sdk::Recycled<Fence> {
  public:
   Fence(Context& context, EventHandle event) : context_(context), event_(std::move(event)) {}
 
