@@ -10,7 +10,7 @@ find_package(OpenCL REQUIRED)
 
 add_executable(tenon_bench bare_opencl.cpp cancellation.cpp chart.cpp checked_mode.cpp cpu_kernels.cpp cpu_scaling.cpp interfaces.cpp main.cpp measure.cpp
                            opencl_driver.cpp report.cpp scale.cpp)
-target_link_libraries(tenon_bench PRIVATE tenon_workloads tenon_test_support CLI11::CLI11 fmt::fmt
+target_link_libraries(tenon_bench PRIVATE tenon_cli_data tenon_workloads tenon_test_support CLI11::CLI11 fmt::fmt
                                           nlohmann_json::nlohmann_json OpenCL::OpenCL)
 add_dependencies(tenon_bench tenon_cli tenon_plugin_cpu tenon_plugin_opencl)
 if(TARGET tenon_plugin_cuda)

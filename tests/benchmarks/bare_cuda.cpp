@@ -35,7 +35,7 @@ const sdk::Library& library_of(std::string_view symbol) {
   return sdk::load_driver("libcuda.so.1", "install the NVIDIA driver");
 }
 
-BareCuda::BareCuda() {
+BareCuda::BareCuda(const workloads::TenonRunner* lender) : lender_(lender) {
   TENON_BARE(cuInit)(0U);
   TENON_BARE(cuDevicePrimaryCtxRetain)(&context_, 0);
   take_turn([&] { TENON_BARE(cuStreamCreate)(&stream_, CU_STREAM_NON_BLOCKING); });
@@ -72,7 +72,8 @@ void BareCuda::build(const workloads::Workload& workload) {
 }
 
 void BareCuda::free_buffers() {
-  for (const CUdeviceptr buffer : std::exchange(buffers_, {})) TENON_BARE(cuMemFree)(buffer);
+  for (const CUdeviceptr buffer : std::exchange(buffers_, {})) {
+ if (lender_ == nullptr) TENON_BARE(cuMemFree)(buffer); }
 }
 
 void BareCuda::upload(const workloads::Values& values) {
@@ -83,7 +84,7 @@ void BareCuda::upload(const workloads::Values& values) {
   for (std::size_t index = 0; index < values.size(); ++index) {
     const auto& bytes = values[index].bytes;
     if (values[index].kind == ParameterKind::buffer) {
-      TENON_BARE(cuMemAlloc)(&buffers_[index], bytes.size());
+      if (lender_ != nullptr) { buffers_[index] = lender_->buffers().at(index).native().as<CUdeviceptr>(); } else { TENON_BARE(cuMemAlloc)(&buffers_[index], bytes.size()); }
       TENON_BARE(cuMemcpyHtoDAsync)(buffers_[index], bytes.data(), bytes.size(), stream_);
       arguments_[index] = &buffers_[index];
     } else {

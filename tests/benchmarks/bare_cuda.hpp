@@ -32,7 +32,9 @@ auto checked_function(const char* symbol) {
 /// On the first device. Its context is current only in its turns, as it is not in an application that uses Tenon alone.
 class BareCuda final : public workloads::Runner {
  public:
-  BareCuda();
+  /// It works on the buffers that `lender` has at each upload, since where a buffer lies can change a kernel's time by
+  /// more than its code does.
+  explicit BareCuda(const workloads::TenonRunner* lender = nullptr);
   ~BareCuda() override;
 
   [[nodiscard]] std::string describe() const override;
@@ -48,6 +50,7 @@ class BareCuda final : public workloads::Runner {
  private:
   void free_buffers();
 
+  const workloads::TenonRunner* lender_;
   CUcontext context_ = nullptr;
   CUstream stream_ = nullptr;
   CUfunction function_ = nullptr;

@@ -20,7 +20,7 @@ double worst_latency(const std::function<void(const std::stop_token&)>& work) {
       return static_cast<bool>(test::throws(ErrorKind::cancelled, {}, [&] { work(stop.get_token()); }));
     });
     std::this_thread::sleep_for(std::chrono::microseconds(5'000 + (trial * 1'370)));
-    worst = std::max(worst, microseconds([&] {
+    worst = std::max(worst, microseconds_of([&] {
                        stop.request_stop();
                        if (!running.get()) throw std::runtime_error("the work ended without being cancelled");
                      }));

@@ -99,11 +99,11 @@ void run_cpu_child(const std::string& file) {
                         {.parameters = request.at("parameters")});
   const bool is_tenon = request.at("runtime") == "tenon";
   std::unique_ptr<workloads::Runner> runner;
-  const double open_us = microseconds([&] {
+  const double open_us = microseconds_of([&] {
     runner = is_tenon ? std::make_unique<workloads::TenonRunner>(Engine().context("cpu"))
                       : open_bare_opencl(DeviceType::cpu);
   });
-  const double build_us = microseconds([&] { runner->build(problem.workload); });
+  const double build_us = microseconds_of([&] { runner->build(problem.workload); });
   const double first_us = problem.check(*runner);
   Json answer{{"runtime", runner->describe()},
               {"source_ms", (build_us + first_us) / 1000},

@@ -22,16 +22,16 @@ std::size_t physical_cores() {
   return cores.size();
 }
 
-/// One thread's time while every core runs such a thread: what the machine allows, whatever cores it claims to have.
+/// One thread's mean pace while every core runs such a thread: what the machine allows, whatever cores it claims to have.
 double time_side_by_side(const Problem& problem, std::deque<workloads::TenonRunner>& runners, double seconds) {
   std::vector<std::future<double>> running;
   running.reserve(runners.size());
   for (workloads::TenonRunner& runner : runners) {
     running.push_back(std::async(std::launch::async, [&] { return race(problem, {&runner}, seconds).front(); }));
   }
-  std::vector<double> times(running.size());
-  std::ranges::transform(running, times.begin(), &std::future<double>::get);
-  return median(times);
+  double launches_per_us = 0;
+  for (std::future<double>& time : running) launches_per_us += 1 / time.get();
+  return static_cast<double>(running.size()) / launches_per_us;
 }
 
 }  // namespace

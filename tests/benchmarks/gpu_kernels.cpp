@@ -7,8 +7,7 @@ namespace tenon::bench {
 namespace {
 
 void time_on_cuda(Session& session, const std::string& language, const std::string& extension, const std::string& name,
-                  workloads::Runner& peer) {
-  workloads::TenonRunner tenon(session.engine.context("cuda"));
+                  workloads::TenonRunner& tenon, workloads::Runner& peer) {
   session.report.runtimes.emplace_back(name, peer.describe());
   session.add_by_kind({language + " on cuda: microseconds per launch and wait", {"tenon", name}}, extension,
                       [&](const workloads::Workload& workload) {
@@ -21,12 +20,14 @@ void time_on_cuda(Session& session, const std::string& language, const std::stri
 }  // namespace
 
 void time_opencl_c_on_cuda(Session& session) {
-  time_on_cuda(session, "OpenCL C", ".cl", "NVIDIA OpenCL", *open_bare_opencl(DeviceType::gpu));
+  workloads::TenonRunner tenon(session.engine.context("cuda"));
+  time_on_cuda(session, "OpenCL C", ".cl", "NVIDIA OpenCL", tenon, *open_bare_opencl(DeviceType::gpu));
 }
 
 void time_cuda_cpp_on_cuda(Session& session) {
-  BareCuda peer;
-  time_on_cuda(session, "CUDA C++", ".cu", "NVRTC", peer);
+  workloads::TenonRunner tenon(session.engine.context("cuda"));
+  BareCuda peer(&tenon);
+  time_on_cuda(session, "CUDA C++", ".cu", "NVRTC", tenon, peer);
 }
 
 }  // namespace tenon::bench

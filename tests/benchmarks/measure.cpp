@@ -16,7 +16,7 @@ std::vector<double> race(const std::vector<Contender>& contenders, double second
       for (std::size_t index = 0; index < contenders.size(); ++index) {
         contenders[index].around([&] {
           const double end = total + turn_us;
-          while (total <= end) total += samples[index].emplace_back(microseconds(contenders[index].action));
+          while (total <= end) total += samples[index].emplace_back(microseconds_of(contenders[index].action));
         });
       }
     }
@@ -34,7 +34,7 @@ double Problem::check(workloads::Runner& runner) const {
   double time = 0;
   runner.take_turn([&] {
     runner.upload(inputs);
-    time = microseconds([&] { runner.launch(), runner.finish(); });
+    time = microseconds_of([&] { runner.launch(), runner.finish(); });
     runner.download(outputs);
   });
   if (const std::string mismatch = find_mismatch(inputs, outputs, expected); !mismatch.empty()) {

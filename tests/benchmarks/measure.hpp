@@ -1,28 +1,19 @@
 // Checking and timing. Times are in microseconds.
 #pragma once
 
-#include <algorithm>
-#include <chrono>
+
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "timing.hpp"
 #include "workloads/check.hpp"
 #include "workloads/runner.hpp"
 
 namespace tenon::bench {
 
-template <class Action>
-double microseconds(const Action& action) {
-  const auto start = std::chrono::steady_clock::now();
-  action();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-}
-
-inline double median(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  return samples.at(samples.size() / 2);
-}
+using cli::median;
+using cli::microseconds_of;
 
 using Action = std::function<void()>;
 

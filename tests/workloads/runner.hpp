@@ -42,6 +42,8 @@ class TenonRunner final : public Runner {
   void download(Values& values) override;
 
   [[nodiscard]] const Signature& signature() const { return kernel_.signature(); }
+  /// By parameter, from the last upload.
+  [[nodiscard]] const std::vector<AnyBuffer>& buffers() const { return buffers_; }
 
  private:
   Queue queue_;
