@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # usage: run.sh [COMMAND...]
-# Unpacks the bundle around this script, and runs the tests, or else a command with `tenon` and the test programs on
-# the PATH. A missing GPU is a failure here. The host needs ctest, and for the tests on "opencl", PoCL.
+# Unpacks the bundle around this script, and runs the tests, or else a command with `tenon`, the test programs and
+# the scripts on the PATH. A missing GPU is a failure here. The host needs CMake, and PoCL for the "opencl" tests.
 set -euo pipefail
 
 bundle=$(dirname "$(readlink -f "$0")")
@@ -20,7 +20,7 @@ if [[ ! $work/ready -nt $bundle/tree.tar.zst ]]; then
   touch "$work/ready"
 fi
 
-export PATH=$work/build/bin:$work/build/tests/bin:$PATH
+export PATH=$work/build/bin:$work/build/tests/bin:$work/source/scripts:$PATH
 export LD_LIBRARY_PATH=$work/libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export TENON_PIGLIT_ROOT=$work/piglit
 export TENON_TEST_REQUIRE_GPU=${TENON_TEST_REQUIRE_GPU:-1}

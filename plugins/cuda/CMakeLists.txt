@@ -27,13 +27,13 @@ endforeach()
 file(CONFIGURE OUTPUT standard_headers.inc CONTENT "@embedded@" @ONLY)
 
 # Apart from the plugin because it needs no GPU, so it can be tested without one.
-add_library(tenon_nvrtc STATIC chaining.cpp debug_info.cpp nvrtc.cpp signatures.cpp)
+add_library(tenon_nvrtc STATIC chaining.cpp debug_info.cpp nvrtc.cpp nvrtc_library.cpp signatures.cpp)
 set_target_properties(tenon_nvrtc PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_include_directories(tenon_nvrtc INTERFACE . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tenon_nvrtc SYSTEM PUBLIC ${TENON_CUDA_INCLUDE_DIR})
 target_link_libraries(tenon_nvrtc PUBLIC Tenon::sdk Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 
 tenon_add_plugin(cuda MANIFEST cuda.yaml
-  SOURCES compiler.cpp context.cpp device.cpp driver.cpp engine.cpp extension.cpp graph.cpp launch.cpp module.cpp
-          plugin.cpp parallel_copy.cpp primary.cpp queue.cpp staging.cpp)
+  SOURCES compiler.cpp context.cpp device.cpp driver.cpp engine.cpp extension.cpp graph.cpp launch.cpp lulls.cpp
+          module.cpp plugin.cpp parallel_copy.cpp primary.cpp queue.cpp staging.cpp)
 target_link_libraries(tenon_plugin_cuda PRIVATE Tenon::cuda tenon_nvrtc)

@@ -9,7 +9,19 @@ namespace tenon::cuda {
 namespace {
 
 constexpr std::string_view wait_code = "\tgriddepcontrol.wait;\n";
-constexpr std::string_view release_code = "\tgriddepcontrol.launch_dependents;\n";
+/// With many blocks the next kernel needs a head start. With few it would get in the way before the wait has ended.
+constexpr std::string_view wait_and_release_code = R"(	{
+	.reg .u32 %tenon_blocks, %tenon_rows;
+	.reg .pred %tenon_many;
+	mov.u32 %tenon_blocks, %nctaid.x;
+	mov.u32 %tenon_rows, %nctaid.y;
+	mul.lo.u32 %tenon_blocks, %tenon_blocks, %tenon_rows;
+	setp.gt.u32 %tenon_many, %tenon_blocks, 32;
+	@%tenon_many griddepcontrol.launch_dependents;
+	griddepcontrol.wait;
+	griddepcontrol.launch_dependents;
+	}
+)";
 
 /// The text up to the brace that closes its first. Empty if that is far away.
 std::string_view short_definition(std::string_view text) {
@@ -50,10 +62,10 @@ std::optional<std::string> with_waits(std::string ptx) {
     if (ptx[ptx.rfind('\n', at) + 1] != '.') continue;
     const auto body = ptx.find(opening, at);
     if (body == std::string::npos || ptx.find(';', at) < body) return std::nullopt;
-    ptx.insert(body + opening.size(), wait_code);
     std::string twin(short_definition(std::string_view(ptx).substr(at)));
+    ptx.insert(body + opening.size(), wait_code);
     if (!is_brief(twin)) continue;
-    twin.insert(body + opening.size() - at, release_code).insert(entry.size(), releasing_prefix);
+    twin.insert(body + opening.size() - at, wait_and_release_code).insert(entry.size(), releasing_prefix);
     twins += "\n.visible " + twin + '\n';
   }
   return ptx + twins;

@@ -52,7 +52,7 @@ std::string assemble(const Context& context, const std::string& text, const sdk:
                         .max_registers = origin.max_registers};
   Device& device = context.device;
   const std::string toolchain =
-      std::string("cuda assembler 1 ") + device.info().driver + ' ' + device.info().architecture;
+      "cuda assembler 1 " + driver_identity() + ' ' + device.info().driver + ' ' + device.info().architecture;
   const auto produce = [&] {
     return device.errands.run(stop, "compiling " + ptx.name,
                               [primary = context.get(), ptx] { return run_assembler(primary, ptx); });
@@ -101,6 +101,20 @@ void check_cubin(const sdk::Source& source) {
   }
 }
 
+std::map<std::string, std::size_t> count_global_loads(const std::string& ptx) {
+  constexpr std::string_view entry = ".entry ";
+  std::map<std::string, std::size_t> counts;
+  for (auto at = ptx.find(entry); at != std::string::npos;) {
+    at += entry.size();
+    std::size_t& count = counts[ptx.substr(at, ptx.find('(', at) - at)];
+    const auto next = ptx.find(entry, at);
+    const std::string_view body = std::string_view(ptx).substr(at, next - at);
+    for (std::size_t load = 0; (load = body.find("ld.global", load + 1)) != std::string_view::npos;) ++count;
+    at = next;
+  }
+  return counts;
+}
+
 Compiled from_generated_ptx(const Context& context, sdk::Artifact artifact, const sdk::Source& origin,
                             tenon_stop stop) {
   const auto waiting = with_waits(artifact.code);
@@ -130,7 +144,12 @@ Compiled from_nvrtc(const Context& context, const sdk::Source& source, tenon_sto
 
 Compiled compile_variant(const Context& context, const sdk::Source& intermediate, const sdk::Target& target,
                          tenon_stop stop) {
-  return from_generated_ptx(context, context.device.host.compile(intermediate, target, stop), intermediate, stop);
+  sdk::Artifact artifact = context.device.host.compile(intermediate, target, stop);
+  auto global_loads = count_global_loads(artifact.code);
+  Compiled compiled = from_generated_ptx(context, std::move(artifact), intermediate, stop);
+  compiled.global_loads = std::move(global_loads);
+  compiled.serves_as_spare = !compiled.intermediate.empty() || !target.kernel.empty();
+  return compiled;
 }
 
 Compiled compile_to_cubin(const Context& context, const sdk::Source& source, tenon_stop stop) {

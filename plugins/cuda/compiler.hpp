@@ -2,6 +2,8 @@
 #pragma once
 
 #include <tenon/sdk/artifact.hpp>
+#include <map>
+#include <string>
 
 #include "context.hpp"
 
@@ -12,6 +14,10 @@ namespace tenon::cuda {
 struct Compiled : sdk::Artifact {
   /// See chaining.hpp.
   bool waits = false;
+  /// It has variants or is one, so it has no variables. See Primary::outlast_all_work.
+  bool serves_as_spare = false;
+  /// For OpenCL C: how many instructions of each kernel read global memory, by symbol.
+  std::map<std::string, std::size_t> global_loads;
 };
 
 Compiled compile_to_cubin(const Context& context, const sdk::Source& source, tenon_stop stop);

@@ -13,23 +13,27 @@ std::unique_ptr<sdk::Queue> Context::create_queue(std::uint32_t flags) {
   int priority = 0;
   if ((flags & TENON_QUEUE_HIGH_PRIORITY) != 0) priority = greatest;
   if ((flags & TENON_QUEUE_LOW_PRIORITY) != 0) priority = least;
-  return std::make_unique<Queue>(*this, primary.create_stream(priority), flags);
+  return std::make_unique<Queue>(*this, create<StreamHandle>(get(), cu().create_stream, CU_STREAM_NON_BLOCKING, priority), flags);
 }
 
 std::unique_ptr<sdk::Program> Context::build(const sdk::Source& source, tenon_stop stop) {
   return std::make_unique<Program>(*this, source, stop);
 }
 
-sdk::Pinned Context::allocate_pinned(std::uint64_t bytes) const {
-  auto host = create<Handle<void*, &Driver::free_pinned>>(get(), cu().allocate_pinned, bytes,
-                                                          CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+sdk::Pinned Context::allocate_pinned(std::uint64_t bytes) {
   const Scope scope(get());
+  const std::shared_ptr<void> host = primary.borrow_pinned(bytes);
   const auto memory = cu().pinned_address.get<CUdeviceptr>(host.get(), 0U);
-  return {host.release(), memory};
+  const std::scoped_lock lock(pinned_mutex_);
+  pinned_.emplace(host.get(), host);
+  return {host.get(), memory};
 }
 
-void Context::free_pinned(void* host, std::uint64_t /*bytes*/) const noexcept {
-  Destroyer<&Driver::free_pinned>{get()}(host);
+void Context::free_pinned(void* host, std::uint64_t /*bytes*/) noexcept {
+  std::unique_lock lock(pinned_mutex_);
+  pinned_.erase(host);
+  lock.unlock();
+  primary.release_unused();
 }
 
 std::unique_ptr<sdk::Queue> Context::import_queue(tenon_native native, std::uint32_t flags) {
@@ -63,7 +67,7 @@ tenon_memory Context::import_memory(tenon_native native, std::uint64_t bytes) co
     throw sdk::Error(TENON_INVALID_ARGUMENT,
                      "the pointer is to memory of CUDA device " + std::to_string(allocation.ordinal));
   }
-  if (const std::uint64_t left = allocation.start + allocation.bytes - native; left < bytes) {
+  if (const std::uint64_t left = allocation.bytes_after(native); left < bytes) {
     throw sdk::Error(TENON_INVALID_ARGUMENT, "the pointer's allocation holds " + std::to_string(left) +
                                                  " bytes from there on, not " + std::to_string(bytes));
   }

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <map>
+#include <mutex>
 
 #include "device.hpp"
 
@@ -11,14 +13,15 @@ namespace tenon::cuda {
 class Context final : public sdk::Context {
  public:
   explicit Context(Device& its_device) : device(its_device), primary(its_device.primary()) {}
+  ~Context() override { primary.release_unused(); }
 
   tenon_memory allocate(std::uint64_t bytes, std::uint32_t /*access*/) override { return primary.allocate(bytes); }
   void free(tenon_memory memory, std::uint64_t /*bytes*/) noexcept override { primary.free(memory); }
   std::unique_ptr<sdk::Queue> create_queue(std::uint32_t flags) override;
   std::unique_ptr<sdk::Program> build(const sdk::Source& source, tenon_stop stop) override;
 
-  [[nodiscard]] sdk::Pinned allocate_pinned(std::uint64_t bytes) const;
-  void free_pinned(void* host, std::uint64_t bytes) const noexcept;
+  [[nodiscard]] sdk::Pinned allocate_pinned(std::uint64_t bytes);
+  void free_pinned(void* host, std::uint64_t bytes) noexcept;
 
   std::unique_ptr<sdk::Queue> import_queue(tenon_native native, std::uint32_t flags);
   [[nodiscard]] std::unique_ptr<sdk::Fence> import_fence(tenon_native native) const;
@@ -31,6 +34,10 @@ class Context final : public sdk::Context {
 
   Device& device;
   Primary& primary;
+
+ private:
+  std::mutex pinned_mutex_;
+  std::map<void*, std::shared_ptr<void>> pinned_;
 };
 
 }  // namespace tenon::cuda

@@ -1,7 +1,7 @@
 #include "driver.hpp"
+#include "libraries.hpp"
 
 #include <array>
-#include <tenon/sdk/library.hpp>
 
 namespace tenon::cuda {
 namespace {
@@ -37,6 +37,8 @@ tenon_code classify(CUresult status) {
     case CUDA_ERROR_DEVICE_UNAVAILABLE:
     case CUDA_ERROR_NOT_INITIALIZED:
     case CUDA_ERROR_DEINITIALIZED:
+    case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
+    case CUDA_ERROR_JIT_COMPILATION_DISABLED:
       return TENON_UNAVAILABLE;
     case CUDA_ERROR_NOT_SUPPORTED:
     case CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED:
@@ -60,6 +62,9 @@ tenon_code classify(CUresult status) {
     case CUDA_ERROR_ECC_UNCORRECTABLE:
     case CUDA_ERROR_NVLINK_UNCORRECTABLE:
     case CUDA_ERROR_EXTERNAL_DEVICE:
+    case CUDA_ERROR_CONTAINED:
+    case CUDA_ERROR_TENSOR_MEMORY_LEAK:
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
     case CUDA_ERROR_CONTEXT_IS_DESTROYED:
       return TENON_DEVICE_LOST;
     default:
@@ -71,6 +76,11 @@ tenon_code classify(CUresult status) {
 
 std::string version_text(int version) {
   return std::to_string(version / 1000) + '.' + std::to_string(version % 1000 / 10);
+}
+
+const std::string& driver_identity() {
+  static const std::string& identity = *new std::string(file_identity(library()));
+  return identity;
 }
 
 void fail(CUresult status, const char* function) {
@@ -98,6 +108,13 @@ void fail_as_too_old(const char* function, int version) {
   throw sdk::Error(TENON_UNSUPPORTED, std::string(function) + " needs an NVIDIA driver for CUDA " +
                                           version_text(version) + " or later, and this one is for CUDA " +
                                           installed_version());
+}
+
+EventHandle record_event(CUcontext context, CUstream stream, unsigned flags) {
+  const Current current(context);
+  auto event = create<EventHandle>(context, cu().create_event, flags);
+  cu().record_event(event.get(), stream);
+  return event;
 }
 
 Allocation::Allocation(CUdeviceptr address) {

@@ -7,11 +7,14 @@
 #include <string>
 #include <tenon/sdk/error.hpp>
 #include <type_traits>
+#include <cstdint>
 
 namespace tenon::cuda {
 
 /// "12.4" for 12040.
 std::string version_text(int version);
+/// Tells builds of the driver apart, also those for one version of CUDA.
+const std::string& driver_identity();
 
 [[noreturn]] void fail(CUresult status, const char* function);
 
@@ -77,6 +80,8 @@ struct Driver {
   TENON_CUDA_FUNCTION(context_wait, cuCtxWaitEvent, 12050);
   TENON_CUDA_FUNCTION(context_synchronize, cuCtxSynchronize, 2000);
   TENON_CUDA_FUNCTION(priority_range, cuCtxGetStreamPriorityRange, 5050);
+  TENON_CUDA_FUNCTION(get_limit, cuCtxGetLimit, 3010);
+  TENON_CUDA_FUNCTION(set_limit, cuCtxSetLimit, 3010);
 
   TENON_CUDA_FUNCTION(memory_status, cuMemGetInfo, 3020);
   TENON_CUDA_FUNCTION(allocate, cuMemAlloc, 3020);
@@ -197,6 +202,7 @@ using Handle = std::unique_ptr<std::remove_pointer_t<Native>, Destroyer<Destroy>
 
 using StreamHandle = Handle<CUstream, &Driver::destroy_stream>;
 using EventHandle = Handle<CUevent, &Driver::destroy_event>;
+using PinnedHandle = Handle<void*, &Driver::free_pinned>;
 using LinkHandle = Handle<CUlinkState, &Driver::destroy_link>;
 using ModuleHandle = Handle<CUmodule, &Driver::unload_module>;
 using GraphHandle = Handle<CUgraph, &Driver::destroy_graph>;
@@ -209,9 +215,15 @@ Owner create(CUcontext context, const auto& function, auto... arguments) {
   return Owner(function.template get<typename Owner::pointer>(arguments...), {context});
 }
 
+/// An event that the stream reaches after its work so far.
+EventHandle record_event(CUcontext context, CUstream stream, unsigned flags = CU_EVENT_DISABLE_TIMING);
+
 /// What the driver knows of an address. `type` is zero for ordinary host memory.
 struct Allocation {
   explicit Allocation(CUdeviceptr address);
+
+  /// From that address on.
+  [[nodiscard]] std::uint64_t bytes_after(CUdeviceptr address) const { return type == 0 ? 0 : start + bytes - address; }
 
   unsigned type = 0;
   unsigned managed = 0;

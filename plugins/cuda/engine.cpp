@@ -4,20 +4,19 @@
 #include <bit>
 #include <tenon/sdk/grid.hpp>
 
-#include "chaining.hpp"
+
 #include "compiler.hpp"
 
 namespace tenon::cuda {
 namespace {
 
-std::vector<std::string> list_symbols(CUmodule module) {
-  std::vector<CUfunction> functions(cu().function_count.get<unsigned>(module));
-  if (!functions.empty()) cu().list_functions(functions.data(), static_cast<unsigned>(functions.size()), module);
+/// The compiler's own list, since a driver older than CUDA 12.4 has none.
+Module::Symbols known_symbols(const sdk::Source& source, const Compiled& compiled) {
+  if (source.language != TENON_LANGUAGE_OPENCL_C) return std::nullopt;
   std::vector<std::string> symbols;
-  symbols.reserve(functions.size());
-  for (CUfunction function : functions) symbols.emplace_back(cu().function_name.get<const char*>(function));
-  std::erase_if(symbols, [](const std::string& symbol) { return symbol.starts_with(releasing_prefix); });
-  std::ranges::sort(symbols);
+  for (const sdk::Signature& kernel : compiled.kernels) {
+    if (kernel.refusal.empty()) symbols.push_back(kernel.symbol);
+  }
   return symbols;
 }
 
@@ -44,10 +43,10 @@ sdk::Signature lay_out(sdk::Signature signature, const std::vector<sdk::Paramete
 }
 
 /// The module's kernels, with what `described` knows of them.
-std::vector<sdk::Signature> list_kernels(CUmodule module, const std::vector<sdk::Signature>& described) {
+std::vector<sdk::Signature> list_kernels(const Module& module, const std::vector<sdk::Signature>& described) {
   std::vector<sdk::Signature> kernels;
-  for (const std::string& symbol : list_symbols(module)) {
-    const auto slots = list_slots(cu().function.get<CUfunction>(module, symbol.c_str()));
+  for (const auto& [symbol, code] : module.kernels()) {
+ const auto slots = list_slots(code.function);
     const std::size_t before = kernels.size();
     for (const sdk::Signature& signature : described) {
       if (signature.symbol == symbol) kernels.push_back(lay_out(signature, slots));
@@ -72,28 +71,30 @@ std::string mangle_variable(std::string_view name) {
 
 /// Smaller blocks start too slowly to fill a GPU.
 constexpr std::uint32_t full_block = 256;
-
-std::uint32_t attribute_of(CUfunction function, CUfunction_attribute name) {
-  return static_cast<std::uint32_t>(cu().function_attribute.get<int>(name, function));
-}
+/// Work-items that read so much mostly read what their neighbours do, and only those of one block share a cache.
+constexpr std::size_t many_loads = 16;
 
 }  // namespace
 
 Program::Program(Context& its_context, const sdk::Source& source, tenon_stop stop)
-    : Program(its_context, source, compile_to_cubin(its_context, source, stop)) {}
+    : Program(its_context, source, compile_to_cubin(its_context, source, stop), stop) {}
 
-Program::Program(Context& its_context, const sdk::Source& source, Compiled compiled)
+Program::Program(Context& its_context, const sdk::Source& source, Compiled compiled, tenon_stop stop)
     : context(its_context),
       from_opencl_c(source.language == TENON_LANGUAGE_OPENCL_C),
       intermediate(sdk::intermediate_source(source, source.optimization > 0 ? std::move(compiled.intermediate) : "")),
-      module(context, compiled, source.name) {
+      global_loads(std::move(compiled.global_loads)),
+ module(context, compiled, known_symbols(source, compiled), source.name, stop) {
   const Scope scope(context.get());
-  kernels = from_opencl_c ? std::move(compiled.kernels) : list_kernels(module.get(), compiled.kernels);
+  kernels = from_opencl_c ? std::move(compiled.kernels) : list_kernels(module, compiled.kernels);
   log = std::move(compiled.log);
 }
 
-std::unique_ptr<sdk::Kernel> Program::create_kernel(std::size_t index, tenon_stop /*stop*/) {
-  return std::make_unique<Kernel>(*this, kernels.at(index));
+std::unique_ptr<sdk::Kernel> Program::create_kernel(std::size_t index, tenon_stop stop) {
+  const sdk::Signature& signature = kernels.at(index);
+  // Where the stacks do not fit, a launch says so.
+  std::ignore = module.reserve_stack(module.find(signature.symbol), stop);
+  return std::make_unique<Kernel>(*this, signature);
 }
 
 sdk::Variable Program::find_variable(const std::string& name) const {
@@ -112,7 +113,8 @@ Kernel::Kernel(const Program& its_program, const sdk::Signature& its_signature)
     : program(its_program),
       signature(its_signature),
       multiprocessors_(program.context.device.info().compute_units),
-      general_(program.module.find(signature.symbol)),
+      reads_much_(program.from_opencl_c && program.global_loads.at(signature.symbol) >= many_loads),
+ general_(program.module.find(signature.symbol)),
       variants_(program.context.device.host, signature,
                 {.kind = TENON_TARGET_PTX,
                  .architecture = program.context.device.info().architecture,
@@ -133,10 +135,14 @@ Kernel::Kernel(const Program& its_program, const sdk::Signature& its_signature)
 Kernel::Variant Kernel::build(const sdk::Target& target, tenon_stop stop) const {
   const Context& context = program.context;
   const Compiled compiled = compile_variant(context, program.intermediate, target, stop);
-  // Loading holds up every launch until the device is idle, and a running kernel may be waiting for one of those.
-  if (context.device.specialize == sdk::Specialize::background) context.primary.await_submitted_work(stop);
-  Module module(context, compiled, program.intermediate.name);
+  // Nobody asked for this load, so it must not hold up another library's launches behind a kernel that waits for them.
+  if (context.device.specialize == sdk::Specialize::background) {
+    context.primary.lulls.await_submitted_work(stop);
+    context.device.errands.run(stop, "the wait", [&primary = context.primary] { primary.outlast_all_work(); });
+  }
+  Module module(context, compiled, std::vector{signature.symbol}, program.intermediate.name, stop);
   const Code code = module.find(signature.symbol);
+  if (!module.reserve_stack(code, stop)) throw sdk::Error(TENON_OUT_OF_MEMORY, "the variant's stacks do not fit");
   if (has_large_local_) allow_large_local(code);
   return {std::move(module), code};
 }
@@ -150,14 +156,15 @@ std::uint64_t Kernel::allow_large_local(const Code& code) const {
   const Scope scope(program.context.get());
   const std::uint64_t bytes =
       program.context.device.large_local_bytes() - attribute_of(code.function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-  for (CUfunction function : {code.function, code.releasing})
-    cu().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes));
+  for (CUfunction function : {code.function, code.releasing}) cu().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes));
   return bytes;
 }
 
 void Kernel::choose_local(tenon_grid& grid) const {
-  std::uint32_t items = std::min(full_block, info.max_group_size);
   const std::uint64_t all = grid.global[0] * grid.global[1] * grid.global[2];
+  // A flat grid has no rows to share a cache by, so its blocks grow instead, if there are still enough to even out.
+  const bool grows = reads_much_ && grid.local[0] == 0 && all == grid.global[0] && all / multiprocessors_ >= std::uint64_t{32} * full_block;
+  std::uint32_t items = std::min(grows ? 2 * full_block : full_block, info.max_group_size);
   if (signature.ungrouped() && all > full_block && all < std::uint64_t{multiprocessors_} * items) {
     // A small launch should reach every multiprocessor.
     items = std::clamp<std::uint32_t>(std::bit_floor(all / multiprocessors_), std::min(64U, items), items);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <map>
 
 #include "module.hpp"
 
@@ -24,10 +25,11 @@ class Program final : public sdk::Program {
   const bool from_opencl_c;
   /// What variants are compiled from. It has no text if there can be none.
   const sdk::Source intermediate;
+  const std::map<std::string, std::size_t> global_loads;
   const Module module;
 
  private:
-  Program(Context& its_context, const sdk::Source& source, Compiled compiled);
+  Program(Context& its_context, const sdk::Source& source, Compiled compiled, tenon_stop stop);
 };
 
 class Kernel final : public sdk::Kernel {
@@ -56,6 +58,7 @@ class Kernel final : public sdk::Kernel {
   std::uint64_t allow_large_local(const Code& code) const;
 
   const std::uint32_t multiprocessors_;
+  const bool reads_much_;
   const Code general_;
   std::atomic<bool> has_large_local_ = false;
   std::atomic<std::chrono::steady_clock::time_point> last_general_launch_;

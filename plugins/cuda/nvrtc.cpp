@@ -1,40 +1,18 @@
 #include "nvrtc.hpp"
 
-#include <nvrtc.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <future>
 #include <map>
-#include <mutex>
 #include <tenon/sdk/includes.hpp>
-#include <tenon/sdk/library.hpp>
 #include <vector>
 
+#include "nvrtc_library.hpp"
 #include "signatures.hpp"
 
 namespace tenon::cuda {
 namespace {
-
-namespace fs = std::filesystem;
-
-constexpr int oldest_major = 12;
-
-#ifdef _WIN32
-constexpr const char* library_folder = "bin";
-std::string library_name(int major) { return "nvrtc64_" + std::to_string(major) + "0_0.dll"; }
-std::string builtins_name(int major, int minor) {
-  return "nvrtc-builtins64_" + std::to_string(major) + std::to_string(minor) + ".dll";
-}
-#else
-constexpr const char* library_folder = "lib64";
-std::string library_name(int major) { return "libnvrtc.so." + std::to_string(major); }
-std::string builtins_name(int major, int minor) {
-  return "libnvrtc-builtins.so." + std::to_string(major) + '.' + std::to_string(minor);
-}
-#endif
 
 const std::map<std::string, std::string>& standard_headers() {
   static const auto* const headers = new std::map<std::string, std::string>{
@@ -48,110 +26,17 @@ sdk::Source with_standard_headers(sdk::Source source) {
   for (const auto& header : standard_headers()) {
     const auto holds_it = [&](const std::string& folder) {
       std::error_code ignored;
-      return fs::is_regular_file(sdk::to_path(folder) / header.first, ignored);
+      return std::filesystem::is_regular_file(sdk::to_path(folder) / header.first, ignored);
     };
     if (std::ranges::none_of(source.include_paths, holds_it)) source.headers.insert(header);
   }
   return source;
 }
 
-std::vector<fs::path> list_candidates(int driver_major) {
-  std::vector<fs::path> paths;
-  for (int major = driver_major; major >= oldest_major; --major) {
-    paths.emplace_back(library_name(major));
-    for (const char* root :
-         std::initializer_list<const char*>{std::getenv("CUDA_PATH"), std::getenv("CUDA_HOME"), "/usr/local/cuda"}) {
-      if (root != nullptr && fs::path(root).is_absolute())
-        paths.push_back(fs::path(root) / library_folder / library_name(major));
-    }
-  }
-  return paths;
-}
-
-sdk::Library load(const std::string& path, int driver_major) {
-  std::string first_failure;
-  for (const fs::path& candidate : path.empty() ? list_candidates(driver_major) : std::vector<fs::path>{path}) {
-    std::string reason;
-    if (sdk::Library library = sdk::try_load(candidate, reason)) return library;
-    if (first_failure.empty()) first_failure = reason;
-  }
-  throw sdk::Error(TENON_UNAVAILABLE,
-                   "CUDA C++ needs NVRTC for CUDA " + std::to_string(driver_major) +
-                       " or an older major version, as the driver does; install it, or set backends.cuda.nvrtc (" +
-                       first_failure + ")");
-}
-
-}  // namespace
-
-#define TENON_NVRTC_FUNCTION(member, symbol) decltype(&::symbol) member = &library_.get<decltype(::symbol)>(#symbol)
-
-class Nvrtc::Library {
-  sdk::Library library_;
-  sdk::Library builtins_;
-
- public:
-  explicit Library(sdk::Library library) : library_(std::move(library)) {
-    check(get_version(&major, &minor));
-    const fs::path file = fs::canonical(library_.location());
-    identity = file.string() + ' ' + std::to_string(fs::file_size(file)) + ' ' +
-               std::to_string(fs::last_write_time(file).time_since_epoch().count());
-    for (const auto& [name, content] : standard_headers())
-      identity += ' ' + std::to_string(std::hash<std::string>()(name + content));
-    // NVRTC loads its built-ins by bare name, which works off the loader's path only if they are loaded already.
-    std::string on_the_path_instead;
-    builtins_ = sdk::try_load(file.parent_path() / builtins_name(major, minor), on_the_path_instead);
-    std::error_code ignored;
-    for (const fs::path& root : {file.parent_path().parent_path(), fs::path("/usr/local/cuda")}) {
-      if (include_folder.empty() && fs::exists(root / "include/cuda_fp16.h", ignored))
-        include_folder = root / "include";
-    }
-    int count = 0;
-    check(count_architectures(&count));
-    architectures.resize(count);
-    check(list_architectures(architectures.data()));
-  }
-
-  void check(nvrtcResult status) const {
-    if (status == NVRTC_SUCCESS) return;
-    throw sdk::Error(status == NVRTC_ERROR_OUT_OF_MEMORY ? TENON_OUT_OF_MEMORY : TENON_INTERNAL,
-                     "NVRTC " + version() + " failed with " + error_text(status));
-  }
-
-  [[nodiscard]] std::string version() const { return std::to_string(major) + '.' + std::to_string(minor); }
-
-  TENON_NVRTC_FUNCTION(get_version, nvrtcVersion);
-  TENON_NVRTC_FUNCTION(error_text, nvrtcGetErrorString);
-  TENON_NVRTC_FUNCTION(count_architectures, nvrtcGetNumSupportedArchs);
-  TENON_NVRTC_FUNCTION(list_architectures, nvrtcGetSupportedArchs);
-  TENON_NVRTC_FUNCTION(create, nvrtcCreateProgram);
-  TENON_NVRTC_FUNCTION(destroy, nvrtcDestroyProgram);
-  TENON_NVRTC_FUNCTION(add_expression, nvrtcAddNameExpression);
-  TENON_NVRTC_FUNCTION(lowered_name, nvrtcGetLoweredName);
-  TENON_NVRTC_FUNCTION(compile, nvrtcCompileProgram);
-  TENON_NVRTC_FUNCTION(log_size, nvrtcGetProgramLogSize);
-  TENON_NVRTC_FUNCTION(log, nvrtcGetProgramLog);
-  TENON_NVRTC_FUNCTION(ptx_size, nvrtcGetPTXSize);
-  TENON_NVRTC_FUNCTION(ptx, nvrtcGetPTX);
-  TENON_NVRTC_FUNCTION(cubin_size, nvrtcGetCUBINSize);
-  TENON_NVRTC_FUNCTION(cubin, nvrtcGetCUBIN);
-  /// Null before CUDA 12.8.
-  decltype(&nvrtcSetFlowCallback) set_flow_callback =
-      library_.has("nvrtcSetFlowCallback") ? &library_.get<decltype(nvrtcSetFlowCallback)>("nvrtcSetFlowCallback")
-                                           : nullptr;
-
-  int major = 0;
-  int minor = 0;
-  std::string identity;
-  fs::path include_folder;
-  std::vector<int> architectures;
-};
-
-namespace {
-
 /// One run of the compiler.
 class Compilation {
  public:
-  Compilation(const Nvrtc::Library& nvrtc, const sdk::Source& source, const std::vector<std::string>& options,
+  Compilation(const NvrtcLibrary& nvrtc, const sdk::Source& source, const std::vector<std::string>& options,
               std::weak_ptr<void> interest)
       : nvrtc_(nvrtc), interest_(std::move(interest)), program_(nullptr, {&nvrtc}) {
     std::vector<const char*> names;
@@ -190,7 +75,7 @@ class Compilation {
  private:
   struct Destroyer {
     void operator()(nvrtcProgram program) const noexcept { nvrtc->destroy(&program); }
-    const Nvrtc::Library* nvrtc;
+    const NvrtcLibrary* nvrtc;
   };
 
   std::string output(decltype(&nvrtcGetPTXSize) get_size, decltype(&nvrtcGetPTX) get) const {
@@ -206,13 +91,13 @@ class Compilation {
     return bytes.substr(0, bytes.find('\0'));
   }
 
-  const Nvrtc::Library& nvrtc_;
+  const NvrtcLibrary& nvrtc_;
   std::weak_ptr<void> interest_;
   std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, Destroyer> program_;
 };
 
 /// The options that decide what the source means.
-std::vector<std::string> language_options(const Nvrtc::Library& nvrtc, const sdk::Source& source,
+std::vector<std::string> language_options(const NvrtcLibrary& nvrtc, const sdk::Source& source,
                                           const std::string& target) {
   std::vector<std::string> options{"--modify-stack-limit=false"};
   const auto names_target = [](const std::string& flag) {
@@ -259,23 +144,13 @@ void name_expressions(std::vector<sdk::Signature>& kernels, const sdk::Source& s
 
 }  // namespace
 
-Nvrtc::Nvrtc(const std::string& path, int driver_version) {
-  static std::mutex mutex;
-  static auto* const loaded = new std::map<std::string, Library>;
-  const int driver_major = driver_version / 1000;
-  const std::scoped_lock lock(mutex);
-  auto found = loaded->find(path);
-  if (found == loaded->end()) found = loaded->try_emplace(path, load(path, driver_major)).first;
-  library_ = &found->second;
-  if (library_->major > driver_major) {
-    throw sdk::Error(TENON_UNAVAILABLE,
-                     "NVRTC " + library_->version() + " makes code that the driver for CUDA " +
-                         std::to_string(driver_major) +
-                         " cannot run; update the driver, or set backends.cuda.nvrtc to an older NVRTC");
-  }
-}
+Nvrtc::Nvrtc(const std::string& path, int driver_version) : library_(&NvrtcLibrary::find(path, driver_version)) {}
 
-const std::string& Nvrtc::identity() const { return library_->identity; }
+std::string Nvrtc::identity() const {
+  std::string text = library_->identity;
+  for (const auto& [name, content] : standard_headers()) text += ' ' + std::to_string(std::hash<std::string>()(name + content));
+  return text;
+}
 
 sdk::Artifact Nvrtc::compile(const sdk::Source& given, int architecture, const std::weak_ptr<void>& interest) const {
   try {
@@ -297,7 +172,7 @@ sdk::Artifact Nvrtc::compile(const sdk::Source& given, int architecture, const s
 
 sdk::Artifact Nvrtc::compile_once(const sdk::Source& given, int architecture,
                                   const std::weak_ptr<void>& interest) const {
-  const Library& nvrtc = *library_;
+  const NvrtcLibrary& nvrtc = *library_;
   const sdk::Source source = with_standard_headers(given);
   const auto newer = std::ranges::upper_bound(nvrtc.architectures, architecture);
   if (newer == nvrtc.architectures.begin()) {

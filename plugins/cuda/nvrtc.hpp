@@ -8,14 +8,16 @@
 
 namespace tenon::cuda {
 
-/// Cheap to copy. The library stays loaded until the process ends.
+class NvrtcLibrary;
+
+/// Cheap to copy.
 class Nvrtc {
  public:
-  /// Loads the library at `path`, or if that is empty the newest one whose code a driver of `driver_version` runs.
+  /// See NvrtcLibrary::find.
   Nvrtc(const std::string& path, int driver_version);
 
   /// Names the library and its headers exactly enough for a cache key.
-  [[nodiscard]] const std::string& identity() const;
+  [[nodiscard]] std::string identity() const;
 
   /// The intermediate is PTX. The code is a cubin, or that PTX for an architecture (90 for sm_90) that is newer than
   /// this NVRTC. The source's entries are name expressions. The kernels have no slots. It gives up once `interest`
@@ -23,13 +25,13 @@ class Nvrtc {
   [[nodiscard]] sdk::Artifact compile(const sdk::Source& given, int architecture,
                                       const std::weak_ptr<void>& interest) const;
 
-  class Library;
+  
 
  private:
   [[nodiscard]] sdk::Artifact compile_once(const sdk::Source& given, int architecture,
                                            const std::weak_ptr<void>& interest) const;
 
-  const Library* library_;
+  const NvrtcLibrary* library_;
 };
 
 }  // namespace tenon::cuda

@@ -13,12 +13,18 @@
 
 #ifdef __SSE2__
 #include <emmintrin.h>
+#include <chrono>
 #endif
 
 namespace tenon::cuda {
 namespace {
 
-constexpr std::size_t piece_bytes = std::size_t{128} << 10;
+constexpr std::size_t least_piece = std::size_t{32} << 10;
+constexpr std::size_t worth_sharing = std::size_t{256} << 10;
+/// A shorter copy is done before a thread would wake.
+constexpr std::size_t worth_waking = std::size_t{1} << 20;
+/// The next part of a long copy, or the next copy of a loop, comes sooner than this.
+constexpr std::uint64_t spin_ns = 500'000;
 constexpr unsigned max_copiers = 8;
 
 void copy_alone(std::byte* to, const std::byte* from, std::size_t bytes, [[maybe_unused]] bool past_caches) {
@@ -57,10 +63,13 @@ class Copiers {
     }
   }
 
-  void copy(void* to, const void* from, std::size_t bytes, bool past_caches) {
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes, bool past_caches) {
+    const auto now = std::chrono::steady_clock::now();
+    const bool follows_another = now - last_start_.exchange(now) < std::chrono::nanoseconds(spin_ns);
+    if (bytes < worth_waking && !follows_another) return copy_alone(to, from, bytes, past_caches);
     const std::scoped_lock lock(mutex_);
-    job_ = {static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes, past_caches};
-    unfinished_ = static_cast<int>(sdk::divide_up(bytes, piece_bytes));
+    job_ = {to, from, bytes, sdk::round_up(sdk::divide_up(bytes, 64), least_piece), past_caches};
+    unfinished_ = static_cast<int>(sdk::divide_up(bytes, job_.piece_bytes));
     unclaimed_ = unfinished_.load();
     unclaimed_.notify_all();
     work();
@@ -72,14 +81,15 @@ class Copiers {
     std::byte* to;
     const std::byte* from;
     std::size_t bytes;
+    std::size_t piece_bytes;
     bool past_caches;
   };
 
   void work() {
     for (int left = unclaimed_; left > 0;) {
       if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
-      const std::size_t start = static_cast<std::size_t>(left - 1) * piece_bytes;
-      const std::size_t bytes = std::min(piece_bytes, job_.bytes - start);
+      const std::size_t start = static_cast<std::size_t>(left - 1) * job_.piece_bytes;
+      const std::size_t bytes = std::min(job_.piece_bytes, job_.bytes - start);
       copy_alone(job_.to + start, job_.from + start, bytes, job_.past_caches);
       --unfinished_;
       left = unclaimed_;
@@ -87,13 +97,12 @@ class Copiers {
   }
 
   [[noreturn]] void serve() {
-    // The next part of a long copy comes sooner than a thread wakes.
-    constexpr std::uint64_t spin_ns = 500'000;
     for (;; work()) {
       if (!sdk::poll_until(spin_ns, spin_ns, [&] { return unclaimed_ > 0; })) unclaimed_.wait(0);
     }
   }
 
+  std::atomic<std::chrono::steady_clock::time_point> last_start_;
   std::mutex mutex_;
   Job job_{};  ///< It stays while a piece is unfinished.
   std::atomic<int> unclaimed_ = 0;
@@ -103,12 +112,12 @@ class Copiers {
 }  // namespace
 
 void parallel_copy(void* to, const void* from, std::size_t bytes, bool past_caches) noexcept {
-  if (bytes <= 2 * piece_bytes)
+  if (bytes < worth_sharing)
     return copy_alone(static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes, past_caches);
   // Its threads outlive every engine, as the driver's own do.
   alignas(Copiers) static std::byte place[sizeof(Copiers)];
   static Copiers& copiers = *new (place) Copiers;
-  copiers.copy(to, from, bytes, past_caches);
+  copiers.copy(static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes, past_caches);
 }
 
 }  // namespace tenon::cuda

@@ -1,9 +1,19 @@
 #include "primary.hpp"
 
-#include <tenon/sdk/waiting.hpp>
-#include <vector>
+#include <utility>
+#include <array>
 
 namespace tenon::cuda {
+namespace {
+
+/// The driver waits for the whole device when its table of streams grows, and never shrinks it.
+void make_room_for_streams(CUcontext context) {
+  std::array<StreamHandle, 256> streams;
+  for (StreamHandle& stream : streams) stream = create<StreamHandle>(context, cu().create_stream, CU_STREAM_NON_BLOCKING, 0);
+}
+
+}  // namespace
+
 
 Primary& Primary::of(CUdevice device) {
   struct Registry {
@@ -28,16 +38,26 @@ Primary::Primary(CUdevice device) : context(cu().retain_primary.get<CUcontext>(d
 
 CUdeviceptr Primary::allocate(std::uint64_t bytes) {
   const Scope scope(context);
-  if (pool_ == nullptr) return cu().allocate.get<CUdeviceptr>(bytes);
-  const auto memory = cu().allocate_from_pool.get<CUdeviceptr>(bytes, pool_, pool_stream_.get());
-  cu().synchronize_stream(pool_stream_.get());
+  CUdeviceptr memory = 0;
+  const auto attempt = [&] {
+    return pool_ == nullptr ? cu().allocate.unchecked(&memory, bytes)
+                            : cu().allocate_from_pool.unchecked(&memory, bytes, pool_, pool_stream_.get());
+  };
+  CUresult status = attempt();
+  if (status == CUDA_ERROR_OUT_OF_MEMORY && release_unused()) status = attempt();
+  check(status, pool_ == nullptr ? cu().allocate.name : cu().allocate_from_pool.name);
+  if (pool_ == nullptr) return memory;
+  status = cu().synchronize_stream.unchecked(pool_stream_.get());
+  if (status != CUDA_SUCCESS) free(memory);
+  check(status, cu().synchronize_stream.name);
   return memory;
 }
 
 void Primary::free(CUdeviceptr memory) noexcept {
   const Scope scope(context);
   if (pool_ == nullptr) {
-    cu().free.unchecked(memory);
+    retire({nullptr, [memory](void*) { cu().free.unchecked(memory); }});
+    release_unused();
     return;
   }
   // Synchronizing gives the memory back to the device. The host keeps what is worth reusing.
@@ -46,53 +66,58 @@ void Primary::free(CUdeviceptr memory) noexcept {
 }
 
 std::shared_ptr<void> Primary::borrow_pinned(std::size_t bytes) {
-  void* memory = nullptr;
-  if (const std::scoped_lock lock(mutex_); auto spare = spare_pinned_.extract(bytes)) memory = spare.mapped();
-  const Scope scope(context);
-  if (memory == nullptr) cu().allocate_pinned(&memory, bytes, CU_MEMHOSTALLOC_DEVICEMAP);
-  return {memory, [this, bytes](void* returned) {
-            const std::scoped_lock lock(mutex_);
-            spare_pinned_.emplace(bytes, returned);
+  PinnedHandle memory;
+  std::unique_lock lock(unused_mutex_);
+  if (const auto found = unused_pinned_.lower_bound(bytes); found != unused_pinned_.end() && found->first / 2 <= bytes) {
+    bytes = found->first;
+    memory = std::move(unused_pinned_.extract(found).mapped());
+  }
+  lock.unlock();
+  if (!memory) {
+    memory =
+        create<PinnedHandle>(context, cu().allocate_pinned, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+  }
+  return {memory.release(), [this, bytes](void* returned) {
+            const std::scoped_lock returning(unused_mutex_);
+            unused_pinned_.emplace(bytes, PinnedHandle(returned, {context}));
           }};
 }
 
-std::shared_ptr<CUstream_st> Primary::create_stream(int priority) {
-  const auto destroy = [this](CUstream stream) {
-    const StreamHandle owner(stream, {context});
-    const std::scoped_lock lock(mutex_);
-    streams_.erase(stream);
-  };
-  std::shared_ptr<CUstream_st> stream(
-      create<StreamHandle>(context, cu().create_stream, CU_STREAM_NON_BLOCKING, priority).release(), destroy);
-  const std::scoped_lock lock(mutex_);
-  streams_.insert(stream.get());
-  return stream;
+void Primary::retire(std::shared_ptr<void> object) {
+  const std::scoped_lock lock(unused_mutex_);
+  retired_.push_back(std::move(object));
 }
 
-void Primary::await_submitted_work(tenon_stop stop) {
-  const Scope scope(context);
-  std::vector<EventHandle> events;
-  std::unique_lock lock(mutex_);
-  for (CUstream stream : streams_) {
-    CUstreamCaptureStatus capture{};
-    cu().capture_status(stream, &capture);
-    if (capture == CU_STREAM_CAPTURE_STATUS_NONE) events.push_back(record_event(context, stream));
-  }
+void Primary::destroy_unused() {
+  std::unique_lock lock(unused_mutex_);
+  const auto pinned = std::exchange(unused_pinned_, {});
+  const auto retired = std::exchange(retired_, {});
   lock.unlock();
-  sdk::poll_until(TENON_FOREVER, 0, [&] {
-    sdk::throw_if_stopped(stop, "the wait");
-    std::erase_if(events, [](const EventHandle& event) {
-      return cu().query_event.unchecked(event.get()) != CUDA_ERROR_NOT_READY;
-    });
-    return events.empty();
+}
+
+bool Primary::release_unused() noexcept {
+  if (const std::scoped_lock lock(unused_mutex_); unused_pinned_.empty() && retired_.empty()) return false;
+  const Scope scope(context);
+  return lulls.try_now([this] { destroy_unused(); });
+}
+
+void Primary::in_lull(tenon_stop stop, const std::function<void()>& action) {
+  const Scope scope(context);
+  lulls.await(stop, [&] {
+    destroy_unused();
+    if (!std::exchange(has_stream_room_, true)) make_room_for_streams(context);
+    action();
   });
 }
 
-EventHandle record_event(CUcontext context, CUstream stream, unsigned flags) {
-  const Current current(context);
-  auto event = create<EventHandle>(context, cu().create_event, flags);
-  cu().record_event(event.get(), stream);
-  return event;
+void Primary::outlast_all_work() {
+  const std::scoped_lock lock(spare_mutex_);
+  spare_module_.reset();
+}
+
+void Primary::stock_spare_module(const std::function<ModuleHandle()>& load) {
+  const std::unique_lock lock(spare_mutex_, std::try_to_lock);
+  if (lock && !spare_module_) spare_module_ = load();
 }
 
 }  // namespace tenon::cuda

@@ -4,12 +4,13 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
+#include <vector>
 
-#include "driver.hpp"
+#include "lulls.hpp"
 
 namespace tenon::cuda {
 
@@ -21,32 +22,44 @@ class Primary {
   /// Neither call waits for the device's other work, as cuMemFree would.
   CUdeviceptr allocate(std::uint64_t bytes);
   void free(CUdeviceptr memory) noexcept;
-
-  /// Pinned memory is kept for reuse, since freeing it waits for the whole device. Ask for few different sizes.
+  /// What comes back is lent again until it is released.
   std::shared_ptr<void> borrow_pinned(std::size_t bytes);
 
-  /// A stream for a queue. It never waits for the default stream.
-  std::shared_ptr<CUstream_st> create_stream(int priority);
-  /// Waits for what those streams hold now.
-  void await_submitted_work(tenon_stop stop);
+  /// Takes an object that only a lull can destroy.
+  void retire(std::shared_ptr<void> object);
+  /// Destroys those, and the pinned memory that has come back, if there is a lull now.
+  bool release_unused() noexcept;
+  /// Waits for a lull, and in it does the same and then runs `action`.
+  void in_lull(tenon_stop stop, const std::function<void()>& action);
+
+  /// Waits for all the work that the device holds now, other libraries' included. The driver's calls for that spoil
+  /// stream captures, but unloading a module waits likewise, and holds up no launch. So this uses up a spare one.
+  void outlast_all_work();
+  /// Calls `load` unless there is a spare.
+  void stock_spare_module(const std::function<ModuleHandle()>& load);
 
   const CUcontext context;
+  Lulls lulls{context};
   /// Whether any code that was loaded can print.
   std::atomic<bool> has_output = false;
 
  private:
   explicit Primary(CUdevice device);
 
+  void destroy_unused();
+
   /// Null on a device without memory pools.
   CUmemoryPool pool_ = nullptr;
   StreamHandle pool_stream_;
 
-  std::mutex mutex_;
-  std::multimap<std::size_t, void*> spare_pinned_;
-  std::set<CUstream> streams_;
-};
+  bool has_stream_room_ = false;
 
-/// An event that the stream reaches after its work so far.
-EventHandle record_event(CUcontext context, CUstream stream, unsigned flags = CU_EVENT_DISABLE_TIMING);
+  std::mutex unused_mutex_;
+  std::multimap<std::size_t, PinnedHandle> unused_pinned_;
+  std::vector<std::shared_ptr<void>> retired_;
+
+  std::mutex spare_mutex_;
+  ModuleHandle spare_module_;
+};
 
 }  // namespace tenon::cuda

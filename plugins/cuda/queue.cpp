@@ -7,7 +7,7 @@
 #include <tenon/sdk/pitched.hpp>
 
 #include "launch.hpp"
-#include "parallel_copy.hpp"
+
 
 namespace tenon::cuda {
 namespace {
@@ -17,7 +17,10 @@ bool has_finished(CUresult status, const char* query) {
   return status == CUDA_SUCCESS;
 }
 
-bool is_pageable(const void* host) { return Allocation(sdk::to_native(host)).type == 0; }
+/// An application may have registered only the start of a range.
+std::uint64_t pinned_bytes_at(const void* host) {
+  return Allocation(sdk::to_native(host)).bytes_after(sdk::to_native(host));
+}
 
 }  // namespace
 
@@ -34,6 +37,8 @@ std::optional<CUDA_MEMSET_NODE_PARAMS> to_memset(CUdeviceptr to, std::uint64_t b
 
 CUDA_MEMCPY3D to_memcpy(const tenon_pitched_copy& box) {
   const auto& [to, from, row_bytes, rows, slices] = box;
+  if (std::max(to.row_pitch, from.row_pitch) > INT32_MAX)
+ throw sdk::Error(TENON_UNSUPPORTED, "CUDA takes no row pitch of 2 GiB or more");
   CUDA_MEMCPY3D copy{.srcMemoryType = from.memory == 0 ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_UNIFIED,
                      .srcDevice = from.memory + from.offset,
                      .srcPitch = from.row_pitch,
@@ -52,12 +57,14 @@ CUDA_MEMCPY3D to_memcpy(const tenon_pitched_copy& box) {
 
 bool Fence::wait(std::uint64_t timeout_ns) {
   const Scope scope(primary_.context);
-  return sdk::poll_until(timeout_ns, sdk::gpu_spin_ns, [&] {
+  const bool reached = sdk::poll_until(timeout_ns, sdk::gpu_spin_ns, [&] {
     const CUresult status = cu().query_event.unchecked(event_);
     // The driver writes out what kernels have printed only in a call that could block.
     if (status != CUDA_ERROR_NOT_READY && primary_.has_output) cu().synchronize_event(event_);
     return has_finished(status, cu().query_event.name);
   });
+  if (reached && queue_ != nullptr) queue_->reach(commands_);
+  return reached;
 }
 
 std::uint64_t Fence::nanoseconds_since(const Fence& earlier) const {
@@ -74,28 +81,26 @@ bool Queue::drains_within(std::uint64_t timeout_ns) const {
 bool Queue::signals_within(std::uint64_t timeout_ns) {
   const std::unique_lock lock(signal_mutex_, std::try_to_lock);
   if (!lock) return false;
-  if (!signal_) {
-    signal_ = primary_.borrow_pinned(sizeof(std::uint32_t));
-    signal_address_ = cu().pinned_address.get<CUdeviceptr>(signal_.get(), 0U);
-  }
+  if (!signal_) signal_ = primary_.borrow_pinned(sizeof(std::uint32_t));
+  if (signal_address_ == 0) signal_address_ = cu().pinned_address.get<CUdeviceptr>(signal_.get(), 0U);
   const std::atomic_ref signal(*static_cast<std::uint32_t*>(signal_.get()));
   // A write that came too late for an earlier call may still be on its way, with a value that is not used again.
   static std::atomic<std::uint32_t> unused_value = 0;
   const std::uint32_t value = ++unused_value;
   signal = ~value;
-  return signal_address_ != 0 && cu().write_value.unchecked(stream_, signal_address_, value, 0U) == CUDA_SUCCESS &&
+  return cu().write_value.unchecked(stream_, signal_address_, value, 0U) == CUDA_SUCCESS &&
          sdk::poll_until(timeout_ns, timeout_ns, [&] { return signal == value; });
 }
 
 void Queue::count(Last kind) noexcept {
   last_.store(kind, std::memory_order_relaxed);
-  if (kind != Last::finished_read)
-    submitted_.store(submitted_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+  std::atomic<std::uint64_t>& submitted = progress_.submitted;
+  if (kind != Last::finished_read) submitted.store(submitted.load(std::memory_order_relaxed) + 1, std::memory_order_release);
 }
 
 bool Queue::can_copy_at_once(std::uint64_t bytes) const {
   constexpr std::uint64_t patience_ns = 200'000;
-  return bytes <= Staging::short_bytes && ((!is_shared_ && finished_ == submitted_) || drains_within(patience_ns));
+  return bytes <= Staging::most_at_once && ((!is_shared_ && progress_.is_done()) || drains_within(patience_ns));
 }
 
 // Given ordinary memory, the driver is slow, and blocks behind the stream's earlier work or overtakes it.
@@ -103,31 +108,29 @@ void Queue::write(tenon_memory to, std::uint64_t offset, const void* from, std::
   // The driver sends so few bytes with the command itself.
   constexpr std::uint64_t inline_bytes = 16 << 10;
   const Scope scope(context_);
-  if (!is_pageable(from)) {
+  const std::uint64_t pinned = pinned_bytes_at(from);
+  if (pinned >= bytes) {
     cu().write(to + offset, from, bytes, stream_);
   } else if (!can_copy_at_once(bytes)) {
     staging_.write(to + offset, from, bytes);
-  } else if (bytes <= inline_bytes) {
+  } else if (bytes <= inline_bytes && pinned == 0) {
     cu().write(to + offset, from, bytes, stream_);
     return count(Last::inline_write);
   } else {
-    parallel_copy(staging_.short_stage(), from, bytes, true);
-    cu().write(to + offset, staging_.short_stage(), bytes, stream_);
+    staging_.write_at_once(to + offset, from, bytes);
   }
   count(Last::other);
 }
 
 void Queue::read(void* to, tenon_memory from, std::uint64_t offset, std::uint64_t bytes) {
   const Scope scope(context_);
-  if (!is_pageable(to)) {
+  if (pinned_bytes_at(to) >= bytes) {
     cu().read(to, from + offset, bytes, stream_);
   } else if (!can_copy_at_once(bytes)) {
     staging_.read(to, from + offset, bytes);
   } else {
-    cu().read(staging_.short_stage(), from + offset, bytes, stream_);
-    cu().synchronize_stream(stream_);
-    parallel_copy(to, staging_.short_stage(), bytes, false);
-    finished_ = submitted_.load();
+    staging_.read_at_once(to, from + offset, bytes);
+    progress_.reach(progress_.submitted);
     return count(Last::finished_read);
   }
   count(Last::other);
@@ -149,6 +152,7 @@ void Queue::launch(sdk::Kernel& kernel, const tenon_launch& launch) {
   early.value.programmaticStreamSerializationAllowed = 1;
   const bool starts_early = code.waits && last_ == Last::kernel && !is_shared_ && !timed_;
   Launch pieces(ours, view, code);
+  const Lulls::Launching launching(primary_.lulls);
   do {
     const CUDA_KERNEL_NODE_PARAMS& piece = pieces.piece();
     const CUlaunchConfig shape{piece.gridDimX,  piece.gridDimY,        piece.gridDimZ,       piece.blockDimX,
@@ -165,13 +169,15 @@ void Queue::launch(sdk::Kernel& kernel, const tenon_launch& launch) {
 
 void Queue::replay(CUgraphExec graph) {
   const Current current(context_);
+  const Lulls::Launching launching(primary_.lulls);
   cu().launch_graph(graph, stream_);
   count(Last::other);
 }
 
 std::unique_ptr<sdk::Fence> Queue::mark() {
-  return std::make_unique<Fence>(primary_,
-                                 record_event(context_, stream_, timed_ ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING));
+  const std::uint64_t submitted = progress_.submitted;
+  return std::make_unique<Fence>(
+      primary_, record_event(context_, stream_, timed_ ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING), progress_, submitted);
 }
 
 void Queue::await(sdk::Fence& fence) {
@@ -182,15 +188,15 @@ void Queue::await(sdk::Fence& fence) {
 
 // cuStreamSynchronize would spin for as long as the work takes.
 void Queue::finish() {
-  const std::uint64_t submitted = submitted_;
+  const std::uint64_t submitted = progress_.submitted;
   const Last last = last_.exchange(Last::other);
   const bool prints = primary_.has_output;
-  if (last == Last::finished_read && finished_ == submitted && !is_shared_ && !prints) return;
+  if (last == Last::finished_read && progress_.is_done() && !is_shared_ && !prints) return;
   const Scope scope(context_);
   const bool can_signal = last == Last::kernel || last == Last::inline_write;
   if (prints || !(can_signal ? signals_within(sdk::gpu_spin_ns) : drains_within(sdk::gpu_spin_ns)))
     mark()->wait(TENON_FOREVER);
-  finished_ = submitted;
+  progress_.reach(submitted);
 }
 
 void Queue::fill(tenon_memory to, std::uint64_t offset, std::uint64_t bytes, tenon_bytes pattern) {
@@ -213,7 +219,7 @@ void Queue::fill(tenon_memory to, std::uint64_t offset, std::uint64_t bytes, ten
 
 void Queue::copy_pitched(const tenon_pitched_copy& copy) {
   const Scope scope(context_);
-  if (copy.from.memory == 0 && is_pageable(copy.from.host)) finish();
+  if (copy.from.memory == 0 && pinned_bytes_at(copy.from.host) == 0) finish();
   sdk::for_each_box(copy, [&](const tenon_pitched_copy& box) {
     const CUDA_MEMCPY3D description = to_memcpy(box);
     cu().copy_box(&description, stream_);

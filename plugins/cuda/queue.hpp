@@ -5,17 +5,20 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <tenon/sdk/recycling.hpp>
 
 #include "context.hpp"
 #include "staging.hpp"
 
 namespace tenon::cuda {
 
-class Fence final : public sdk::Fence {
+class Fence final : public sdk::Fence, public sdk::Recycled<Fence> {
  public:
   /// Borrows the event.
   Fence(const Primary& primary, CUevent event) : primary_(primary), event_(event) {}
-  Fence(const Primary& primary, EventHandle event) : primary_(primary), event_(event.get()), owned_(std::move(event)) {}
+  /// Reaching it shows that `queue` has finished that many commands.
+  Fence(const Primary& primary, EventHandle event, Progress& queue, std::uint64_t commands)
+      : primary_(primary), event_(event.get()), owned_(std::move(event)), queue_(&queue), commands_(commands) {}
 
   bool wait(std::uint64_t timeout_ns) override;
   [[nodiscard]] std::uint64_t nanoseconds_since(const Fence& earlier) const;
@@ -26,6 +29,8 @@ class Fence final : public sdk::Fence {
   const Primary& primary_;
   CUevent event_;
   EventHandle owned_;
+  Progress* queue_ = nullptr;
+  std::uint64_t commands_ = 0;
 };
 
 class Queue final : public sdk::Queue {
@@ -36,12 +41,15 @@ class Queue final : public sdk::Queue {
         context_(context.get()),
         stream_(stream),
         timed_((flags & TENON_QUEUE_TIMED) != 0),
-        staging_(primary_, stream) {}
-  Queue(Context& context, std::shared_ptr<CUstream_st> stream, std::uint32_t flags)
-      : Queue(context, stream.get(), flags) {
+        staging_(primary_, stream),
+        progress_{stream} {
+    primary_.lulls.watch(progress_);
+  }
+  Queue(Context& context, StreamHandle stream, std::uint32_t flags) : Queue(context, stream.get(), flags) {
     owned_ = std::move(stream);
     is_shared_ = false;
   }
+  ~Queue() override { primary_.lulls.forget(progress_); }
 
   void write(tenon_memory to, std::uint64_t offset, const void* from, std::uint64_t bytes) override;
   void read(void* to, tenon_memory from, std::uint64_t offset, std::uint64_t bytes) override;
@@ -76,14 +84,12 @@ class Queue final : public sdk::Queue {
   CUcontext context_;
   CUstream stream_;
   bool timed_;
-  std::shared_ptr<CUstream_st> owned_;
+  StreamHandle owned_;
   Staging staging_;
 
-  /// Others may submit to the stream too, so the counts below tell nothing.
+  Progress progress_;
+  /// Others may submit to the stream too, so it can be busy whatever the progress.
   std::atomic<bool> is_shared_ = true;
-  /// Commands that the driver has taken, and how many of them are known to have finished.
-  std::atomic<std::uint64_t> submitted_ = 0;
-  std::atomic<std::uint64_t> finished_ = 0;
   std::atomic<Last> last_ = Last::other;
 
   std::mutex signal_mutex_;
@@ -94,6 +100,7 @@ class Queue final : public sdk::Queue {
 /// A fill as one of the driver's own, which repeat 1, 2 or 4 aligned bytes. Nothing if it is not one of those.
 std::optional<CUDA_MEMSET_NODE_PARAMS> to_memset(CUdeviceptr to, std::uint64_t bytes, tenon_bytes pattern);
 
+/// Throws TENON_UNSUPPORTED for a pitch that the driver does not take.
 CUDA_MEMCPY3D to_memcpy(const tenon_pitched_copy& box);
 
 }  // namespace tenon::cuda

@@ -8,9 +8,14 @@
 namespace tenon::cuda {
 namespace {
 
+constexpr std::uint64_t short_part = std::uint64_t{512} << 10;
 constexpr std::uint64_t large_part = std::uint64_t{8} << 20;
 /// More than a processor's caches would keep.
 constexpr std::uint64_t uncached_bytes = std::uint64_t{32} << 20;
+
+std::uint64_t part_of(std::uint64_t bytes, std::size_t parts) {
+  return std::min(sdk::round_up(sdk::divide_up(bytes, parts), short_part), large_part);
+}
 
 void copy_on_host(CUstream stream, void* to, const void* from, std::uint64_t bytes, bool past_caches) {
   struct Copy {
@@ -30,17 +35,58 @@ void copy_on_host(CUstream stream, void* to, const void* from, std::uint64_t byt
 
 }  // namespace
 
-void* Staging::short_stage() {
-  if (!small_) small_ = primary_.borrow_pinned(short_bytes);
-  return small_.get();
+std::byte* Staging::stage(std::uint64_t bytes) {
+  const bool is_short = bytes <= lanes * short_part;
+  std::shared_ptr<void>& memory = is_short ? small_ : large_;
+  if (!memory) memory = primary_.borrow_pinned(lanes * (is_short ? short_part : large_part));
+  return static_cast<std::byte*>(memory.get());
+}
+
+void Staging::settle() const noexcept {
+  cu().synchronize_stream.unchecked(stream_);
+  for (const StreamHandle& helper : helpers_) {
+    if (helper) cu().synchronize_stream.unchecked(helper.get());
+  }
+}
+
+void Staging::write_at_once(CUdeviceptr to, const void* from, std::uint64_t bytes) try {
+  std::byte* const pinned = stage(bytes);
+  for (std::uint64_t done = 0, part = part_of(bytes, lanes); done < bytes; done += part) {
+    const std::uint64_t size = std::min(part, bytes - done);
+    parallel_copy(pinned + done, static_cast<const std::byte*>(from) + done, size, true);
+    cu().write(to + done, pinned + done, size, stream_);
+  }
+} catch (...) {
+  settle();
+  throw;
+}
+
+void Staging::read_at_once(void* to, CUdeviceptr from, std::uint64_t bytes) try {
+  std::byte* const pinned = stage(bytes);
+  const std::uint64_t part = part_of(bytes, lanes);
+  for (std::uint64_t done = 0; done < bytes; done += part) {
+    cu().read(pinned + done, from + done, std::min(part, bytes - done), stream_);
+    if (done + part >= bytes) break;
+    EventHandle& arrival = arrivals_.at(done / part);
+    if (!arrival) arrival = create<EventHandle>(primary_.context, cu().create_event, CU_EVENT_DISABLE_TIMING);
+    cu().record_event(arrival.get(), stream_);
+  }
+  for (std::uint64_t done = 0; done < bytes; done += part) {
+    if (done + part < bytes) {
+      cu().synchronize_event(arrivals_.at(done / part).get());
+    } else {
+      cu().synchronize_stream(stream_);
+    }
+    parallel_copy(static_cast<std::byte*>(to) + done, pinned + done, std::min(part, bytes - done), false);
+  }
+} catch (...) {
+  settle();
+  throw;
 }
 
 void Staging::in_parts(std::uint64_t bytes, const auto& submit) {
-  constexpr std::uint64_t short_part = short_bytes / lanes;
-  const bool is_short = bytes <= short_bytes;
-  if (!is_short && !large_) large_ = primary_.borrow_pinned(lanes * large_part);
-  auto* const pinned = static_cast<std::byte*>(is_short ? short_stage() : large_.get());
-  const std::uint64_t part = std::min(sdk::round_up(sdk::divide_up(bytes, lanes), short_part), large_part);
+  std::byte* const pinned = stage(bytes);
+  const std::uint64_t part = part_of(bytes, lanes);
   const std::size_t used = std::min<std::uint64_t>(lanes, sdk::divide_up(bytes, part));
 
   const auto follow = [&](CUstream later, CUstream earlier) {
@@ -59,8 +105,7 @@ void Staging::in_parts(std::uint64_t bytes, const auto& submit) {
     }
     for (std::size_t lane = 1; lane < used; ++lane) follow(stream_, streams[lane]);
   } catch (...) {
-    // The caller is about to take its memory back.
-    for (std::size_t lane = 0; lane < used; ++lane) cu().synchronize_stream.unchecked(streams[lane]);
+    settle();
     throw;
   }
 }

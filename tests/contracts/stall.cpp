@@ -6,9 +6,12 @@
 #include <atomic>
 #include <utility>
 
+#include "support/serialized.hpp"
+
 namespace tenon::test {
 
 Stall::Stall(const Queue& queue) {
+  skip_if_the_gpu_is_serialized();
   // OpenCL promises no memory that the host and a running kernel share.
   queue.context().device().info().backend == "opencl" ? await_user_event(queue) : launch_spinner(queue);
   queue.flush();

@@ -7,10 +7,17 @@ if(TARGET tenon_plugin_opencl)
   find_package(OpenCL REQUIRED)
   target_sources(drivers_test PRIVATE opencl_test.cpp)
   target_link_libraries(drivers_test PRIVATE OpenCL::OpenCL)
+
+  add_library(opencl_layer MODULE opencl_layer.cpp)
+  set_target_properties(opencl_layer PROPERTIES CXX_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in)
+  target_include_directories(opencl_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIR})
+  add_dependencies(drivers_test opencl_layer)
 endif()
 
 if(TARGET tenon_plugin_cuda)
-  target_sources(drivers_test PRIVATE cuda_test.cpp cuda_variants_test.cpp nvrtc_test.cpp stand_in_test.cpp)
+  target_sources(drivers_test PRIVATE cuda_lulls_test.cpp cuda_test.cpp cuda_variants_test.cpp nvrtc_test.cpp
+    stand_in_test.cpp)
   target_link_libraries(drivers_test PRIVATE tenon_nvrtc)
 
   add_library(stand_in_driver SHARED stand_in_driver.cpp)
@@ -18,6 +25,15 @@ if(TARGET tenon_plugin_cuda)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in)
   target_include_directories(stand_in_driver SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})
   add_dependencies(drivers_test stand_in_driver)
+
+  add_library(pytorch_guest MODULE pytorch_guest.cpp)
+  target_link_libraries(pytorch_guest PRIVATE Tenon::tenon)
+  set_target_properties(pytorch_guest PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  foreach(order IN ITEMS TenonFirst PyTorchFirst)
+    add_test(NAME PyTorch.${order} COMMAND sh -c "command -v python3 || exit 77; exec python3 \"$@\"" sh
+      ${CMAKE_CURRENT_SOURCE_DIR}/pytorch_test.py $<TARGET_FILE:pytorch_guest> ${order})
+    set_tests_properties(PyTorch.${order} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+  endforeach()
 
   find_library(TENON_CUDART cudart HINTS ${TENON_CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
   find_library(TENON_CUBLAS cublas HINTS ${TENON_CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)

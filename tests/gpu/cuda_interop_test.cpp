@@ -5,6 +5,7 @@
 
 #include <tenon/cuda/primary_context.hpp>
 #include <thread>
+#include <future>
 
 #include "helpers.hpp"
 
@@ -141,6 +142,7 @@ TEST_P(CudaInterop, OnlyMakeCurrentChangesTheThreadsContext) {
 }
 
 TEST_P(CudaInterop, AnotherLibrarysCaptureSurvives) {
+  skip_if_the_gpu_is_serialized();
   const auto theirs = context.upload(std::vector<int>(4, 1));
   const cuda::Owned owner = cuda::PrimaryContext(context).create_stream();
   auto* const stream = static_cast<cudaStream_t>(owner.get());
@@ -164,6 +166,44 @@ TEST_P(CudaInterop, AnotherLibrarysCaptureSurvives) {
   check(cudaGraphGetNodes(graph, nullptr, &nodes));
   EXPECT_EQ(nodes, 1);
   check(cudaGraphDestroy(graph));
+}
+
+TEST_P(CudaInterop, NoVariantLoadsWhileAnotherLibrarysWorkWaitsForTheHost) {
+  using namespace std::chrono_literals;
+  skip_if_the_gpu_is_serialized();
+  VariantWatch watch;
+  const Context own = watch.engine.context(selector);
+  const Kernel kernel = own.compile(increment);
+  const auto x = own.upload(std::vector<float>(64));
+  const auto launch_for = [&](std::chrono::seconds time) {
+    for (const auto end = std::chrono::steady_clock::now() + time; watch.loaded == 0 && std::chrono::steady_clock::now() < end;)
+      own.default_queue().launch(kernel, {.global = 64}, x).wait();
+  };
+  const cuda::Owned owner = cuda::PrimaryContext(own).create_stream(cuda::StreamFlags::non_blocking);
+  auto* const stream = static_cast<cudaStream_t>(owner.get());
+  std::promise<void> release;
+  std::future<void> released = release.get_future();
+  const auto hold = [](void* future) { static_cast<std::future<void>*>(future)->wait_for(10s); };
+  check(cudaLaunchHostFunc(stream, hold, &released));
+  launch_for(2s);
+  EXPECT_EQ(cudaStreamQuery(stream), cudaErrorNotReady);
+  release.set_value();
+  check(cudaStreamSynchronize(stream));
+  launch_for(60s);
+  EXPECT_EQ(watch.loaded, 1);
+}
+
+TEST_P(CudaInterop, HostMemoryMayBeRegisteredInPart) {
+  std::vector<int> values(1 << 20, 7);
+  const auto x = context.allocate<int>(values.size());
+  check(cudaHostRegister(values.data(), 4096, cudaHostRegisterDefault));
+  for (const std::size_t size : {std::size_t{3000}, values.size()}) {
+    queue.write(x.view(0, size), std::span(values).first(size));
+    std::ranges::fill(std::span(values).first(size), 0);
+    queue.read(std::span(values).first(size), x.view(0, size));
+    EXPECT_THAT(values, Each(7));
+  }
+  check(cudaHostUnregister(values.data()));
 }
 
 TEST_P(CudaInterop, ThePrimaryContextDescribesItself) {

@@ -1,8 +1,10 @@
 // The cuda backend's own languages and abilities, on a real GPU.
 #include <cuda.h>
-#include <sys/resource.h>
+
 
 #include <numeric>
+#include <thread>
+#include <ctime>
 
 #include "helpers.hpp"
 #include "nvrtc.hpp"
@@ -167,7 +169,7 @@ TEST_P(Cuda, CopiesOfEverySizeAndAlignmentArriveWhole) {
   for (std::size_t at = 0; at < sent.size(); ++at) sent[at] = at * 2654435761U >> 13;
   const auto buffer = context.allocate<std::uint8_t>(sent.size());
   for (const std::size_t size : {std::size_t{1}, std::size_t{20'001}, mebibyte + 3, 2 * mebibyte, (2 * mebibyte) + 1,
-                                 (33 * mebibyte) + 7, 70 * mebibyte}) {
+                                 8 * mebibyte, (8 * mebibyte) + 1, (33 * mebibyte) + 7, 70 * mebibyte}) {
     const auto part = std::span(sent).subspan(size % 5, size);
     std::vector<std::uint8_t> received(size + 4);
     queue.write_async(buffer.view(1, size), part);
@@ -220,13 +222,18 @@ TEST_P(Cuda, AnotherContextWorksBesideARunningKernel) {
   EXPECT_FALSE(held.is_complete());
 }
 
-TEST_P(Cuda, CompilingLeavesTheStackLimit) {
-  rlimit before{};
-  rlimit after{};
-  getrlimit(RLIMIT_STACK, &before);
-  (void)compile("__global__ void k() {}");
-  getrlimit(RLIMIT_STACK, &after);
-  EXPECT_EQ(after.rlim_cur, before.rlim_cur);
+TEST_P(Cuda, ALongWaitSleeps) {
+  const auto busy_seconds = [] {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + (1e-9 * static_cast<double>(time.tv_nsec));
+  };
+  Gate gate(context);
+  gate.hold(queue);
+  const std::jthread opener([&] { std::this_thread::sleep_for(std::chrono::seconds(1)), gate.open(); });
+  const double before = busy_seconds();
+  queue.finish();
+  EXPECT_LT(busy_seconds() - before, 0.3);
 }
 
 TEST_P(Cuda, SettingsChooseTheDevicesAndNvrtc) {

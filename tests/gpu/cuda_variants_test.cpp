@@ -38,6 +38,17 @@ TEST_P(CudaVariants, EachPromiseIsCheckedAtEachLaunch) {
   EXPECT_THAT(run({.global = 2}, false, 0, 8), ElementsAre(21, 57));
 }
 
+TEST_P(CudaVariants, TailsAndLargeIdsStayWhole) {
+  const Context own = eager.context(selector);
+  const Kernel kernel =
+      own.compile("kernel void k(global ulong* x) { x[get_global_id(0) - get_global_offset(0)] = get_global_id(0); }");
+  for (const auto& [size, offset] : {std::pair<std::size_t, std::uint64_t>{1024, 0}, {1009, 0}, {1024, 1ULL << 33}}) {
+    const auto x = own.upload(std::vector<std::uint64_t>(1025));
+    own.default_queue().launch(kernel, {.global = size, .offset = offset}, x);
+    EXPECT_THAT(own.default_queue().read(x.view(size - 1, 2)), ElementsAre(offset + size - 1, 0));
+  }
+}
+
 TEST_P(CudaVariants, ApproximateMathGivesTheSameBitsForKnownArguments) {
   const auto results = [&](const Context& where) {
     const Kernel kernel = where.compile(R"(kernel void k(global float* out, int n, int zero) {
@@ -87,15 +98,30 @@ TEST_P(CudaVariants, AGraphChecksThePromisesOfNewArguments) {
   EXPECT_THAT(ordered.read(x), Each(324));
 }
 
-TEST_P(CudaVariants, NoneLoadsWhileAKernelWaitsForALaterLaunch) {
-  const Kernel add = compile(add_opencl);
-  const auto x = context.upload(std::vector<int>(64));
-  Gate gate(context);
-  const Event held = gate.hold(context.create_queue());
-  for (const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(1);
-       std::chrono::steady_clock::now() < end;)
-    queue.launch(add, {.global = 64}, x, 1).wait();
-  EXPECT_FALSE(held.is_complete());
+TEST_P(CudaVariants, BytesAndShortsWrapAsTheirTypesDo) {
+  const std::string source = R"(kernel void k(global int* out, global const char* in, int n) {
+      char c = in[get_global_id(0)];
+      uchar u = c * 37;
+      short s = u << 7;
+      ushort w = 0;
+      for (int i = 0; i < n; ++i) {
+        u = min((uchar)(u + in[i]), (uchar)(c ^ 0x5a)) + (uchar)(u * 3) / 7;
+        c = c < in[i] ? (char)(c - u) >> 1 : max((char)(c + 100), in[i]);
+        s = (short)(s * c) % 1000 + abs_diff(c, in[i]);
+        w += ((ushort)(w - s) >> (u & 7)) + abs_diff(u, (uchar)c);
+      }
+      out[get_global_id(0)] = c + 3 * u + 5 * s + 7 * w;
+    })";
+  const auto results = [&](const Context& where) {
+    std::vector<std::int8_t> bytes(256);
+    for (std::size_t at = 0; at < bytes.size(); ++at) bytes[at] = static_cast<std::int8_t>(at * 167);
+    const auto out = where.allocate<int>(bytes.size());
+    where.default_queue().launch(where.compile(source), {.global = bytes.size()}, out, where.upload(bytes), 9);
+    return where.default_queue().read(out);
+  };
+  const std::vector<int> expected = results(engine.context("cpu"));
+  EXPECT_EQ(results(context), expected);
+  EXPECT_EQ(results(eager.context(selector)), expected);
 }
 
 TEST_P(CudaVariants, ConstantBuffersAndUnalignedBytesLoad) {

@@ -73,6 +73,12 @@ TEST_P(Driver, FillsWithPatternsOfEverySize) {
   }
 }
 
+TEST_P(Driver, CopiesBetweenTwoPitchesOfOneBuffer) {
+  const auto x = context.upload(std::vector{1, 2, 3, 4, 0, 0, 0, 0, 0, 0});
+  queue.copy(x, {.origin = {1, 1, 0}, .row = 3}, x, {.row = 2}, {2, 2});
+  EXPECT_THAT(queue.read(x), ElementsAre(1, 2, 3, 4, 1, 2, 0, 3, 4, 0));
+}
+
 TEST_P(Driver, AChildForkedAfterFirstUseGetsAnErrorAndExits) {
   const Kernel add = compile(add_opencl);
   const auto x = context.upload(std::vector<int>(4));
@@ -117,6 +123,22 @@ TEST_P(Gpu, IdsAndOffsetsPassFourGibibytes) {
   EXPECT_THAT(queue.read(x.view((std::size_t{1} << 31) - 1, 2)), ElementsAre(1, 2));
   EXPECT_THAT(queue.read(x.view(count - 1025, 2)), ElementsAre(2, 3));
   EXPECT_THAT(queue.read(x.view(count - 1, 1)), ElementsAre(3));
+}
+
+TEST_P(Gpu, RowsAndRecordedCopiesPassTwoGibibytes) {
+  constexpr std::size_t row = (std::size_t{1} << 31) + 64;
+  const auto x = context.allocate<std::uint8_t>(2 * row);
+  queue.replay(queue.record([&](const Queue& recorder) {
+    recorder.fill(x, 9);
+    recorder.fill(x.view(row - 1, 1), 5);
+    recorder.copy(x.view(row, row), x.view(0, row));
+  }));
+  queue.finish();
+  const auto ends = context.allocate<std::uint8_t>(4);
+  queue.copy(ends, {}, x, {.origin = {row - 2, 0, 0}, .row = row}, {2, 2});
+  EXPECT_THAT(queue.read(ends), ElementsAre(9, 5, 9, 5));
+  queue.copy(ends, {}, x, {.origin = {6, (row / 4) - 2, 0}, .row = 8}, {2, 2});
+  EXPECT_THAT(queue.read(ends), ElementsAre(9, 9, 9, 5));
 }
 
 TEST_P(Gpu, AFaultWakesEveryWaiterAndSparesOtherDevices) {

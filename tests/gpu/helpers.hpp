@@ -4,21 +4,24 @@
 
 #include <cstdlib>
 #include <iostream>
+#include <atomic>
 
+#include "support/serialized.hpp"
 #include "support/support.hpp"
 
 namespace tenon::test {
 
 inline constexpr const char* add_opencl = "kernel void add(global int* x, int n) { x[get_global_id(0)] += n; }";
 
-/// Keeps a GPU busy until the host opens the gate, or for at most 20 seconds.
+/// Keeps a GPU busy until the host opens the gate, or for about 10 seconds.
 class Gate {
  public:
   explicit Gate(const Context& context)
       : flag_(context.allocate_pinned<int>(1)), kernel_(context.compile(R"(
           __global__ void hold(volatile int* open) {
-            for (int waited = 0; *open == 0 && waited < 200000; ++waited) __nanosleep(100000);
+            for (const long long start = clock64(); *open == 0 && clock64() - start < 20000000000;) __nanosleep(10000);
           })")) {
+    skip_if_the_gpu_is_serialized();
     flag_[0] = 0;
   }
   Gate(const Gate&) = delete;
@@ -39,6 +42,23 @@ class Gate {
   HostSpan<int> flag_;
   Kernel kernel_;
   Event held_;
+};
+
+/// An engine that counts the variants that it has loaded.
+struct VariantWatch {
+  VariantWatch() : engine(options()) {}
+  ~VariantWatch() { engine.close(); }
+
+  EngineOptions options() {
+    EngineOptions watching = isolated_options({{"log.level", "debug"}});
+    watching.log = [this](auto /*level*/, std::string_view text) {
+      if (text.find("specialized") != std::string_view::npos) ++loaded;
+    };
+    return watching;
+  }
+
+  std::atomic<int> loaded = 0;
+  Engine engine;
 };
 
 /// Runs the current test again in a new process, and there calls `body`, which may spoil the process.

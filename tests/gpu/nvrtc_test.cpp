@@ -2,6 +2,9 @@
 #include "nvrtc.hpp"
 
 #include <cuda.h>
+#include <sys/resource.h>
+
+#include <future>
 
 #include "chaining.hpp"
 #include "helpers.hpp"
@@ -35,6 +38,22 @@ TEST(Nvrtc, OnlyKernelsThatAWaitProtectsMayStartEarly) {
               testing::AllOf(HasSubstr("griddepcontrol.wait"), testing::Not(HasSubstr("launch_dependents"))));
   EXPECT_EQ(chained("*x = __ldg(x + n);"), "none");
   EXPECT_EQ(chained("++*x;", 80), "none");
+}
+
+TEST(Nvrtc, LeavesTheStackLimit) {
+  in_own_process([] {
+    constexpr rlim_t low = 4 << 20;
+    rlimit limit{};
+    getrlimit(RLIMIT_STACK, &limit);
+    limit.rlim_cur = low;
+    ASSERT_EQ(setrlimit(RLIMIT_STACK, &limit), 0);
+    // NVRTC would raise it only while it compiles.
+    auto compiling = std::async(std::launch::async, [] { compile({.text = "__global__ void k() {}"}); });
+    while (compiling.wait_for(std::chrono::microseconds(100)) != std::future_status::ready) {
+      getrlimit(RLIMIT_STACK, &limit);
+      ASSERT_EQ(limit.rlim_cur, low);
+    }
+  });
 }
 
 TEST(Nvrtc, KnowsTheNamesThatNvccImplies) {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "helpers.hpp"
+#include "fail_each_call.hpp"
 
 namespace tenon::test {
 namespace {
@@ -186,6 +186,27 @@ TEST_P(OpenCl, TenonUsesTheApplicationsObjectsAndLeavesThemAlive) {
       clEnqueueReadBuffer(stream.get(), memory.get(), CL_TRUE, 0, sizeof values, values.data(), 0, nullptr, nullptr),
       CL_SUCCESS);
   EXPECT_THAT(values, Each(5));
+}
+
+TEST(FailingOpenCl, EachFailureNamesItsStatusAndLeaksNothing) {
+  Dl_info loader{};
+  dladdr(dlsym(RTLD_NEXT, "clGetPlatformIDs"), &loader);
+  if (read_file(loader.dli_fname).find("OPENCL_LAYERS") == std::string::npos) GTEST_SKIP() << loader.dli_fname << " has no layers";
+  in_own_process([] {
+    DriverFaults& faults = load_faults("libopencl_layer.so");
+    const ScopedVariable layer("OPENCL_LAYERS", build_path("tests/stand-in/libopencl_layer.so"));
+    // Only the calls that a build makes need a slow one from source.
+    const auto use = [](const std::string& function) {
+      const bool builds =
+          function.empty() || function.find("Program") != std::string::npos || function.starts_with("clGetKernel");
+      return use_everything("opencl:cpu",
+                            isolated_options({{"log.level", "off"}, {"cache.enabled", builds ? "false" : "true"}}));
+    };
+    fail_each_call(faults, CL_OUT_OF_HOST_MEMORY, use, [](const std::string& /*function*/, const Error& error) {
+      return error.kind() == ErrorKind::unavailable ||
+             std::string_view(error.what()).find("CL_OUT_OF_HOST_MEMORY") != std::string_view::npos;
+    });
+  });
 }
 
 }  // namespace
