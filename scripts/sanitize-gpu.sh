@@ -9,7 +9,7 @@ trap 'rm -rf "$logs"' EXIT
 # The tool waits for the whole GPU at many calls, so tests that keep a kernel waiting are skipped.
 export TENON_TEST_SERIALIZED_GPU=1
 # Left out: tests that fault, fork or end the process, and those whose buffers take too long to check.
-readonly left_out='*AFault*:*Forked*:*AProcessExits*:*FourGibibytes*:*TwoGibibytes*:*IsUnloaded*'
+readonly left_out='*AFault*:*Forked*:*AProcessExits*:*FourGibibytes*:*IsUnloaded*'
 
 # Driver errors are no findings: tests provoke them, and only an error tells where a kernel's parameters end.
 check() {

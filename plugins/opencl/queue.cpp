@@ -1,8 +1,8 @@
 #include "queue.hpp"
 
+#include <algorithm>
 #include <array>
 #include <tenon/sdk/pitched.hpp>
-#include <algorithm>
 
 #include "engine.hpp"
 
@@ -12,6 +12,15 @@ namespace {
 using Sizes = std::array<std::size_t, 3>;
 
 Sizes to_sizes(const auto& values) { return {values[0], values[1], values[2]}; }
+
+/// NVIDIA's driver counts in 32 bits in fills and boxes, and past that it faults or silently touches other bytes. The
+/// host then uses plain copies.
+void decline_past_31_bits(std::uint64_t number) {
+  if (number > INT32_MAX)
+    throw sdk::Error(TENON_UNSUPPORTED, "not every OpenCL driver fills or copies boxes past 2 GiB");
+}
+
+Sizes origin_of(const tenon_pitched& side) { return {side.offset % side.row_pitch, side.offset / side.row_pitch, 0}; }
 
 }  // namespace
 
@@ -76,19 +85,21 @@ void Queue::await(sdk::Fence& fence) {
 void Queue::finish() { context_.check_outcome(cl().finish.unchecked(handle_.get())); }
 
 void Queue::fill(tenon_memory to, std::uint64_t offset, std::uint64_t bytes, tenon_bytes pattern) {
+  decline_past_31_bits(offset + bytes);
   enqueue(cl().fill, to_buffer(to), pattern.data, pattern.size, offset, bytes);
 }
 
 void Queue::copy_pitched(const tenon_pitched_copy& copy) {
   if (copy.to.memory == copy.from.memory && copy.to.row_pitch != copy.from.row_pitch)
     throw sdk::Error(TENON_UNSUPPORTED, "within one buffer, OpenCL copies only between boxes of one pitch");
-  // NVIDIA's driver faults on a longer one.
-  if (std::max(copy.to.row_pitch, copy.from.row_pitch) > INT32_MAX)
-    throw sdk::Error(TENON_UNSUPPORTED, "not every OpenCL driver takes a row pitch of 2 GiB or more");
+  for (const tenon_pitched& side : {copy.to, copy.from}) {
+    decline_past_31_bits(std::max(side.row_pitch * copy.rows, side.slice_pitch * copy.slices));
+    decline_past_31_bits((side.offset + (side.slice_pitch * copy.slices)) / side.row_pitch);
+  }
   sdk::for_each_box(copy, [&](const tenon_pitched_copy& box) {
     const auto& [to, from, row_bytes, rows, slices] = box;
-    const Sizes to_origin{to.offset, 0, 0};
-    const Sizes from_origin{from.offset, 0, 0};
+    const Sizes to_origin = origin_of(to);
+    const Sizes from_origin = origin_of(from);
     const Sizes region{row_bytes, rows, slices};
     if (from.memory == 0) {
       enqueue(cl().write_rectangle, to_buffer(to.memory), CL_FALSE, to_origin.data(), from_origin.data(), region.data(),
@@ -107,7 +118,8 @@ void* Queue::map(tenon_memory memory, std::uint64_t offset, std::uint64_t bytes,
   const cl_map_flags flags =
       ((access & TENON_ACCESS_READ) != 0 ? CL_MAP_READ : 0) | ((access & TENON_ACCESS_WRITE) != 0 ? CL_MAP_WRITE : 0);
   cl_int status = CL_SUCCESS;
-  void* host = cl().map.unchecked(handle_.get(), to_buffer(memory), CL_FALSE, flags, offset, bytes, 0, nullptr, nullptr, &status);
+  void* host = cl().map.unchecked(handle_.get(), to_buffer(memory), CL_FALSE, flags, offset, bytes, 0, nullptr, nullptr,
+                                  &status);
   context_.check_submission(status, cl().map.name);
   return host;
 }

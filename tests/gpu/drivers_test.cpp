@@ -125,20 +125,20 @@ TEST_P(Gpu, IdsAndOffsetsPassFourGibibytes) {
   EXPECT_THAT(queue.read(x.view(count - 1, 1)), ElementsAre(3));
 }
 
-TEST_P(Gpu, RowsAndRecordedCopiesPassTwoGibibytes) {
-  constexpr std::size_t row = (std::size_t{1} << 31) + 64;
+TEST_P(Gpu, FillsAndBoxesPassFourGibibytes) {
+  constexpr std::size_t row = (std::size_t{1} << 32) + 64;
   const auto x = context.allocate<std::uint8_t>(2 * row);
   queue.replay(queue.record([&](const Queue& recorder) {
-    recorder.fill(x, 9);
+    recorder.fill(x.view(0, row), 9);
     recorder.fill(x.view(row - 1, 1), 5);
-    recorder.copy(x.view(row, row), x.view(0, row));
   }));
-  queue.finish();
+  queue.replay(queue.record([&](const Queue& recorder) { recorder.copy(x.view(row, row), x.view(0, row)); }));
+  queue.fill(x.view((2 * row) - 2, 1), 7);
   const auto ends = context.allocate<std::uint8_t>(4);
   queue.copy(ends, {}, x, {.origin = {row - 2, 0, 0}, .row = row}, {2, 2});
-  EXPECT_THAT(queue.read(ends), ElementsAre(9, 5, 9, 5));
+  EXPECT_THAT(queue.read(ends), ElementsAre(9, 5, 7, 5));
   queue.copy(ends, {}, x, {.origin = {6, (row / 4) - 2, 0}, .row = 8}, {2, 2});
-  EXPECT_THAT(queue.read(ends), ElementsAre(9, 9, 9, 5));
+  EXPECT_THAT(queue.read(ends), ElementsAre(9, 9, 7, 5));
 }
 
 TEST_P(Gpu, AFaultWakesEveryWaiterAndSparesOtherDevices) {
