@@ -74,7 +74,7 @@ std::unique_ptr<Binding> create_binding(ProgramState& program, const std::string
   const auto build = program.build_for(context, stop);
   const std::size_t index = find_kernel(*build, name, program.recipe.source.name);
   auto binding = std::make_unique<Binding>();
-  binding->context = context.weak_from_this();
+  binding->context_is_gone = context.is_gone;
   binding->signature = build->description.kernels[index];
   check_signature(binding->signature);
 
@@ -117,11 +117,9 @@ ProgramState::ProgramState(std::shared_ptr<ContextState> context, Recipe given, 
 
 std::shared_ptr<const Build> ProgramState::build_for(const ContextState& context, const Stop& stop) {
   const auto existing = [&]() -> std::shared_ptr<const Build> {
-    std::erase_if(builds_, [](const auto& build) { return build->context.expired(); });
-    const auto found = std::ranges::find_if(builds_, [&](const auto& build) {
-      return !build->context.owner_before(context.weak_from_this()) &&
-             !context.weak_from_this().owner_before(build->context);
-    });
+    std::erase_if(builds_, [](const auto& build) { return build->context_is_gone->load(); });
+    const auto found =
+        std::ranges::find_if(builds_, [&](const auto& build) { return build->context_is_gone == context.is_gone; });
     return found == builds_.end() ? nullptr : *found;
   };
   const auto native = context.native();
@@ -138,7 +136,7 @@ std::shared_ptr<const Build> ProgramState::build_for(const ContextState& context
     return table.program_build(native.get(), source.get(), limit, &program, &description);
   });
   const auto build = std::make_shared<Build>();
-  build->context = context.weak_from_this();
+  build->context_is_gone = context.is_gone;
   const auto owned = own(program, table.program_destroy, native);
   build->description = sdk::take(description);
   build->claim.hold(context.keeper, owned);
@@ -165,7 +163,8 @@ const Binding& KernelState::bind(const ContextState& context, const Stop& stop) 
   std::unique_ptr<Binding> created = create_binding(*program, signature.name, context, stop);
   const std::scoped_lock lock(mutex_);
   if (const Binding* earlier = find(context)) return *earlier;
-  const auto vacant = std::ranges::find_if(slots_, [](const Slot& slot) { return slot.binding->context.expired(); });
+  const auto vacant =
+      std::ranges::find_if(slots_, [](const Slot& slot) { return slot.binding->context_is_gone->load(); });
   const bool is_new = vacant == slots_.end();
   Slot& slot = is_new ? slots_.emplace_back() : *vacant;
   std::swap(slot.binding, created);

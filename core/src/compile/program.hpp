@@ -21,7 +21,7 @@ inline ElementType type_of_parameter(const sdk::Parameter& parameter) noexcept {
 
 /// A program in one context.
 struct Build {
-  std::weak_ptr<const ContextState> context;
+  std::shared_ptr<const std::atomic<bool>> context_is_gone;
   Resource claim;
   sdk::Artifact description;
 };
@@ -43,7 +43,7 @@ class ProgramState {
 
 /// A kernel in one context.
 struct Binding {
-  std::weak_ptr<const ContextState> context;
+  std::shared_ptr<const std::atomic<bool>> context_is_gone;
   Resource claim;
   tenon_kernel* native = nullptr;
   sdk::Signature signature;

@@ -22,7 +22,10 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   ContextState(const Device& owner, std::optional<NativeHandle> imported);
   ContextState(const ContextState&) = delete;
   ContextState& operator=(const ContextState&) = delete;
-  ~ContextState() { close(); }
+  ~ContextState() {
+    close();
+    *is_gone = true;
+  }
 
   [[nodiscard]] Context handle();
   /// Both throw once it is closed. The results stay valid if it closes later.
@@ -49,6 +52,8 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   const std::uint64_t id;
   const std::shared_ptr<Trace> trace;
   const std::shared_ptr<Keeper> keeper = std::make_shared<Keeper>();
+  /// Unlike a weak pointer that has expired, it orders all earlier uses before the thread that sees it set.
+  const std::shared_ptr<std::atomic<bool>> is_gone = std::make_shared<std::atomic<bool>>();
   /// In buffers whose handles are gone and whose commands have not finished.
   const std::shared_ptr<std::atomic<std::int64_t>> dropped_bytes = std::make_shared<std::atomic<std::int64_t>>();
 

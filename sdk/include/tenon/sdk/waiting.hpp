@@ -54,8 +54,13 @@ class Errands {
     throw_if_stopped(stop, what);
     std::packaged_task<decltype(work())()> task(std::move(work));
     auto result = task.get_future();
-    keep(std::async(std::launch::async, [owned = std::move(task)]() mutable { std::exchange(owned, {})(); }));
-    while (result.wait_for(std::chrono::milliseconds(2)) != std::future_status::ready) throw_if_stopped(stop, what);
+    auto thread = std::async(std::launch::async, [owned = std::move(task)]() mutable { std::exchange(owned, {})(); });
+    try {
+      while (thread.wait_for(std::chrono::milliseconds(2)) != std::future_status::ready) throw_if_stopped(stop, what);
+    } catch (const Error&) {
+      keep(std::move(thread));
+      throw;
+    }
     return result.get();
   }
 
