@@ -152,9 +152,9 @@ class Context final : public sdk::Context {
  public:
   explicit Context(sdk::Host host) : host_(host) {}
 
-  /// The SDK reports std::bad_alloc as TENON_OUT_OF_MEMORY.
   tenon_memory allocate(std::uint64_t bytes, std::uint32_t /*access*/) override {
-    return sdk::to_native(operator new(bytes, alignment));
+    if (void* memory = operator new(bytes, alignment, std::nothrow)) return sdk::to_native(memory);
+    throw sdk::Error(TENON_OUT_OF_MEMORY, "cannot allocate " + std::to_string(bytes) + " bytes");
   }
 
   void free(tenon_memory memory, std::uint64_t /*bytes*/) noexcept override { Free()(address(memory, 0)); }

@@ -25,6 +25,10 @@ if(TARGET tenon_plugin_cuda)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in)
   target_include_directories(stand_in_driver SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})
   add_dependencies(drivers_test stand_in_driver)
+  if(TENON_SANITIZE)
+    # Its functions declare only the parameters that they use.
+    target_compile_options(stand_in_driver PRIVATE -fno-sanitize=function)
+  endif()
 
   add_library(pytorch_guest MODULE pytorch_guest.cpp)
   target_link_libraries(pytorch_guest PRIVATE Tenon::tenon)

@@ -19,7 +19,7 @@ list(TRANSFORM alterations REPLACE ".*\"" "")
 list(REMOVE_DUPLICATES alterations)
 foreach(name IN LISTS alterations)
   tenon_add_plugin(${name} MANIFEST ${coprocessor}/manifest.yaml SOURCES altered_plugin.c ${in_data})
-  target_compile_definitions(tenon_plugin_${name} PRIVATE ALTERATION="${name}")
+  target_compile_definitions(tenon_plugin_${name} PRIVATE _GNU_SOURCE ALTERATION="${name}")
 endforeach()
 
 set(plugins ${alterations} template coprocessor minimal cpu cuda opencl)

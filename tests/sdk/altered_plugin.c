@@ -1,8 +1,8 @@
 /* The coprocessor example with one alteration: a flaw, or the tables of another version. The build makes one plugin
  * for each name that is tested below. */
-#define _POSIX_C_SOURCE 200809L
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tenon/sdk/abi.h>
@@ -114,6 +114,16 @@ static tenon_error* queue_launch(tenon_queue* queue, const tenon_launch* launch)
   return sound->engine->queue_launch(queue, &changed);
 }
 
+/* Not through $ORIGIN, which under a sanitizer is the program's folder. */
+static void* open_coprocessor(void) {
+  Dl_info self;
+  char path[4096];
+  dladdr((const void*)&sound, &self);
+  snprintf(path, sizeof path, "%.*s/tenon-coprocessor.so", (int)(strrchr(self.dli_fname, '/') - self.dli_fname),
+           self.dli_fname);
+  return dlopen(path, RTLD_NOW);
+}
+
 TENON_PLUGIN_EXPORT const tenon_plugin* tenon_plugin_entry(uint32_t host_major, uint32_t host_minor) {
   static tenon_plugin plugin;
   static tenon_device_table device;
@@ -123,7 +133,7 @@ TENON_PLUGIN_EXPORT const tenon_plugin* tenon_plugin_entry(uint32_t host_major, 
     void (*later_function)(void);
   } context = {.later_function = abort};
   tenon_plugin_entry_function entry = NULL;
-  *(void**)&entry = dlsym(dlopen("$ORIGIN/tenon-coprocessor.so", RTLD_NOW), TENON_PLUGIN_ENTRY_SYMBOL);
+  *(void**)&entry = dlsym(open_coprocessor(), TENON_PLUGIN_ENTRY_SYMBOL);
   sound = entry(host_major, host_minor);
 
   device = *sound->device;

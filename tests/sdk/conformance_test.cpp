@@ -63,6 +63,8 @@ TEST_P(FlawedPlugin, IsCaught) {
   const Result result = run_kit_on_coprocessor(
       plugin, {"--gtest_filter=" + test + "/0", "--timeout", plugin == "polls_in_vain" ? "1" : "120"});
   EXPECT_EQ(result.status, 1) << result;
+  // AddressSanitizer finds this one before the kit can.
+  if (plugin == "keeps_arguments" && result.err.find("AddressSanitizer") != std::string::npos) return;
   EXPECT_THAT(result.out, testing::ContainsRegex("Broken promise: [^\n]*" + promise));
 }
 
