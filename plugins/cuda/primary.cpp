@@ -1,7 +1,7 @@
 #include "primary.hpp"
 
-#include <utility>
 #include <array>
+#include <utility>
 
 namespace tenon::cuda {
 namespace {
@@ -9,11 +9,11 @@ namespace {
 /// The driver waits for the whole device when its table of streams grows, and never shrinks it.
 void make_room_for_streams(CUcontext context) {
   std::array<StreamHandle, 256> streams;
-  for (StreamHandle& stream : streams) stream = create<StreamHandle>(context, cu().create_stream, CU_STREAM_NON_BLOCKING, 0);
+  for (StreamHandle& stream : streams)
+    stream = create<StreamHandle>(context, cu().create_stream, CU_STREAM_NON_BLOCKING, 0);
 }
 
 }  // namespace
-
 
 Primary& Primary::of(CUdevice device) {
   struct Registry {
@@ -68,14 +68,15 @@ void Primary::free(CUdeviceptr memory) noexcept {
 std::shared_ptr<void> Primary::borrow_pinned(std::size_t bytes) {
   PinnedHandle memory;
   std::unique_lock lock(unused_mutex_);
-  if (const auto found = unused_pinned_.lower_bound(bytes); found != unused_pinned_.end() && found->first / 2 <= bytes) {
+  if (const auto found = unused_pinned_.lower_bound(bytes);
+      found != unused_pinned_.end() && found->first / 2 <= bytes) {
     bytes = found->first;
     memory = std::move(unused_pinned_.extract(found).mapped());
   }
   lock.unlock();
   if (!memory) {
-    memory =
-        create<PinnedHandle>(context, cu().allocate_pinned, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+    memory = create<PinnedHandle>(context, cu().allocate_pinned, bytes,
+                                  CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
   }
   return {memory.release(), [this, bytes](void* returned) {
             const std::scoped_lock returning(unused_mutex_);
@@ -98,7 +99,9 @@ void Primary::destroy_unused() {
 bool Primary::release_unused() noexcept {
   if (const std::scoped_lock lock(unused_mutex_); unused_pinned_.empty() && retired_.empty()) return false;
   const Scope scope(context);
-  return lulls.try_now([this] { destroy_unused(); });
+  bool released = false;
+  const sdk::Released<tenon_error> ignored(sdk::guard([&] { released = lulls.try_now([this] { destroy_unused(); }); }));
+  return released;
 }
 
 void Primary::in_lull(tenon_stop stop, const std::function<void()>& action) {

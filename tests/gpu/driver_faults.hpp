@@ -28,7 +28,8 @@ class DriverFaults {
   int status_of(const std::string& function) {
     const std::scoped_lock lock(mutex_);
     ++calls_[function];
-    return countdown_ >= 0 && function == function_ && countdown_-- == 0 ? status_ : 0;
+    if (countdown_ < 0 || function != function_) return 0;
+    return --countdown_ < 0 ? status_ : 0;
   }
 
   /// By function, since the last time.

@@ -2,6 +2,7 @@
 #include <cuda.h>
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstdlib>
 #include <string_view>
@@ -46,7 +47,7 @@ CUresult device_attribute(int* value, CUdevice_attribute name) {
 /// Every function is called as this. Each ignores the arguments that it does not declare, as the ABI allows.
 using Function = CUresult (*)(void*, void*, void*, void*);
 
-Function erased(auto function) { return reinterpret_cast<Function>(reinterpret_cast<void*>(+function)); }
+Function erased(auto function) { return std::bit_cast<Function>(+function); }
 
 /// Any other does nothing.
 const std::map<std::string_view, Function> functions{
@@ -81,8 +82,9 @@ const std::map<std::string_view, Function> functions{
     {"cuFuncGetParamInfo", erased([] { return CUDA_ERROR_INVALID_VALUE; })},
     {"cuFuncGetAttribute", erased([](int* value) { return give(value, 256); })},
     {"cuMemHostGetDevicePointer", erased([](void** address, void* host) { return give(address, host); })},
-    {"cuStreamWriteValue32",
-     erased([](void*, std::uint32_t* to, std::uint32_t value) { return faults.is_busy ? CUDA_SUCCESS : give(to, value); })},
+    {"cuStreamWriteValue32", erased([](void*, std::uint32_t* to, std::uint32_t value) {
+       return faults.is_busy ? CUDA_SUCCESS : give(to, value);
+     })},
     {"cuLaunchHostFunc", erased([](void*, CUhostFn function, void* user) { return function(user), CUDA_SUCCESS; })},
     {"cuLinkComplete", erased([](void*, const void** cubin, std::size_t* bytes) {
        *bytes = 4;
