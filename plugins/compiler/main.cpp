@@ -1,12 +1,11 @@
 // The compiler worker: answers the host's compile requests until its input ends or it has idled.
-#include <llvm/Support/CommandLine.h>
+
 #include <llvm/Support/TargetSelect.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstdint>
 #include <cstdio>
@@ -71,11 +70,6 @@ void serve() {
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
   LLVMInitializeNVPTXAsmPrinter();
-  // The instruction scheduler's time grows with the square of the memory accesses that it keeps apart. A second
-  // run, after register allocation, gains nothing on a processor that reorders instructions.
-  const std::array options{"tenon-compiler", "-dag-maps-huge-region=128", "-post-RA-scheduler=false",
-                           "-enable-post-misched=false"};
-  llvm::cl::ParseCommandLineOptions(options.size(), options.data());
   while (const auto message = read_message(stdin)) {
     if (!write_message(replies, protocol::encode(answer(*message)))) return;
   }

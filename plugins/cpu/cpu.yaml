@@ -23,3 +23,8 @@ settings:
     default: background
     choices: [background, always, never]
     description: When to compile a kernel again for its sizes and arguments.
+  form:
+    type: integer
+    default: -1
+    minimum: -1
+    description: Which form of specialized code runs. -1 times them and keeps the quickest, and 0 is the compiler's guess.

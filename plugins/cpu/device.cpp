@@ -15,10 +15,12 @@ constexpr std::int64_t max_threads = 4096;
 
 Settings read_settings(const sdk::Host& host) {
   const std::int64_t threads = std::min(host.integer_setting("threads"), max_threads);
+  const std::int64_t form = host.integer_setting("form");
   return {.threads = threads > 0 ? static_cast<unsigned>(threads) : usable_cores(),
           .vectorize = host.flag_setting("vectorize"),
           .processor = host.text_setting("processor"),
-          .specialize = sdk::specialize_setting(host)};
+          .specialize = sdk::specialize_setting(host),
+          .form = form >= 0 ? std::optional(static_cast<std::uint32_t>(form)) : std::nullopt};
 }
 
 std::uint64_t number_field(const char* file, const char* key) {

@@ -1,4 +1,5 @@
 #include "engine.hpp"
+#include "groups.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -11,20 +12,6 @@ namespace {
 
 /// Instructions, summed over work-items, that take about as long as waking a thread.
 constexpr std::uint64_t brief_instructions = 200'000;
-
-/// Each thread's memory for the group that it runs. It grows to the largest need, and goes with the thread.
-void* scratch(std::uint64_t bytes) {
-  thread_local std::vector<sdk::Block> blocks;
-  if (const std::size_t count = bytes / sizeof(sdk::Block); blocks.size() < count) {
-    blocks = {};
-    blocks.resize(count);
-  }
-  return blocks.data();
-}
-
-void run_groups(const sdk::HostKernel& code, const LaunchView& launch, std::uint64_t first, std::uint64_t end) {
-  code.run(launch, scratch(code.scratch_bytes(launch.grid, launch.local_bytes)), first, end);
-}
 
 std::uint64_t item_count(const tenon_grid& grid) { return grid.global[0] * grid.global[1] * grid.global[2]; }
 
@@ -107,15 +94,11 @@ bool Kernel::is_brief(const LaunchView& launch) const {
 }
 
 void Kernel::run_brief(const LaunchView& launch, std::uint64_t groups) const {
-  run_groups(*variants_.find(launch).first, launch, 0, groups);
+  run_groups(variants_.find(launch), launch, 0, groups);
 }
 
 void Kernel::run(const LaunchView& launch, std::uint64_t first, std::uint64_t end) {
-  // Each batch looks again, so that a long launch moves to better code as soon as there is some.
-  const auto [code, could_be_better] = variants_.find(launch);
-  const auto start = could_be_better ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point();
-  run_groups(*code, launch, first, end);
-  if (could_be_better) variants_.spend(launch, std::chrono::steady_clock::now() - start);
+  variants_.run(launch, first, end);
 }
 
 }  // namespace tenon::cpu

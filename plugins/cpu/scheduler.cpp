@@ -16,6 +16,8 @@ constexpr auto spin_time = 100us;
 constexpr auto stand_in_delay = 1ms;
 /// A thread takes units in batches of about this long, and looks for a reason to stop between them.
 constexpr auto batch_time = 400us;
+/// Splitting work more finely than this costs more than it evens out.
+constexpr auto brief_time = 25us;
 constexpr std::size_t most_spare_commands = 1024;
 
 bool has_units_left(const Command& command) {
@@ -151,14 +153,17 @@ bool Scheduler::run_share(const Job& job, Command::Share& share, std::optional<s
   std::uint64_t first = share.next.load(std::memory_order_relaxed);
   if (first == share.end) return true;
   std::uint64_t batch = 1;
+  std::uint64_t brief = 1;
   for (auto started = Clock::now(); first < share.end;) {
     // Batches shrink near the end, so that all threads finish together.
-    const std::uint64_t count = std::clamp<std::uint64_t>((share.end - first) / 2, 1, batch);
+    const std::uint64_t rest = share.end - first;
+    const std::uint64_t count = std::clamp<std::uint64_t>(std::clamp(brief, rest / 6, rest / 2), 1, batch);
     if (!share.next.compare_exchange_weak(first, first + count, std::memory_order_relaxed)) continue;
     std::visit([&](const auto& kind) { kind.run(first, first + count); }, job);
 
     const auto now = Clock::now();
     const auto took = now - std::exchange(started, now);
+    brief = count * brief_time / (took + 1ns);
     batch = took < batch_time / 4 ? count * 4 : std::max<std::uint64_t>(count * batch_time / took, 1);
     if (took >= batch_time / 4 && leave_after && *leave_after != changes_.load(std::memory_order_relaxed)) return false;
     first = share.next.load(std::memory_order_relaxed);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <tenon/sdk/variants.hpp>
 
@@ -17,6 +18,7 @@ struct Settings {
   bool vectorize = true;
   std::string processor;
   sdk::Specialize specialize = sdk::Specialize::background;
+  std::optional<std::uint32_t> form;
 };
 
 }  // namespace tenon::cpu

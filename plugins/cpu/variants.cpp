@@ -1,4 +1,5 @@
 #include "variants.hpp"
+#include "groups.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -12,6 +13,15 @@ sdk::Specialize when_to_specialize(const Compiler& compiler) {
   const bool pays = compiler.settings.vectorize && compiler.intermediate.optimization > 0 &&
                     !compiler.intermediate.has(TENON_COMPILE_CHECKED);
   return pays ? compiler.settings.specialize : sdk::Specialize::never;
+}
+
+std::unique_ptr<Contest> start_contest(const Compiler& compiler, const sdk::Target& target, tenon_stop stop) {
+  const auto build = [&compiler, target](std::uint32_t form, tenon_stop its_stop) {
+    sdk::Target in_form = target;
+    in_form.form = form;
+    return compiler.build(in_form, its_stop);
+  };
+  return std::make_unique<Contest>(compiler.host, target.kernel, build, compiler.settings.form, stop);
 }
 
 }  // namespace
@@ -36,12 +46,27 @@ Variants::Variants(const Compiler& compiler, const sdk::Signature& signature, co
       general_(compiler.build(compiler.general_target(signature.name), stop, general_code)),
       special_(compiler.host, signature, with_promises(compiler.general_target(signature.name)),
                when_to_specialize(compiler), [&compiler](const sdk::Target& target, tenon_stop its_stop) {
-                 return compiler.build(target, its_stop);
+                 return start_contest(compiler, target, its_stop);
                }) {}
 
-std::pair<const sdk::HostKernel*, bool> Variants::find(const LaunchView& launch) const {
-  if (const sdk::HostKernel* code = special_.find(launch)) return {code, false};
-  return {(launch.promises & TENON_VARIANT_SMALL) != 0 ? &general_ : &*large_, special_.is_open()};
+const sdk::HostKernel& Variants::unspecialized(const LaunchView& launch) const {
+  return (launch.promises & TENON_VARIANT_SMALL) != 0 ? general_ : *large_;
+}
+
+const sdk::HostKernel& Variants::find(const LaunchView& launch) const {
+  const auto* contest = special_.find(launch);
+  return contest != nullptr ? (*contest)->leader() : unspecialized(launch);
+}
+
+void Variants::run(const LaunchView& launch, std::uint64_t first, std::uint64_t end) {
+  // Each batch looks again, so that a long launch moves to better code as soon as there is some.
+  if (const auto* contest = special_.find(launch)) {
+    (*contest)->run(launch, first, end);
+    return;
+  }
+  const auto start = std::chrono::steady_clock::now();
+  run_groups(unspecialized(launch), launch, first, end);
+  if (special_.is_open()) special_.spend(launch, std::chrono::steady_clock::now() - start);
 }
 
 void Variants::expect(const LaunchView& launch) {

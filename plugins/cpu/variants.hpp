@@ -7,6 +7,7 @@
 #include <tenon/sdk/host_kernel.hpp>
 #include <tenon/sdk/variants.hpp>
 
+#include "contest.hpp"
 #include "jobs.hpp"
 #include "settings.hpp"
 
@@ -34,15 +35,18 @@ class Variants {
 
   /// Notes a launch that is being submitted. It compiles, and so blocks, only if no code can run the launch.
   void expect(const LaunchView& launch);
-  /// The best code for a launch that was expected, and whether it is worth looking for better.
-  [[nodiscard]] std::pair<const sdk::HostKernel*, bool> find(const LaunchView& launch) const;
-  void spend(const LaunchView& launch, std::chrono::nanoseconds time) { special_.spend(launch, time); }
+  /// The best code for a launch that was expected.
+  [[nodiscard]] const sdk::HostKernel& find(const LaunchView& launch) const;
+  /// Runs a batch of its groups, and uses the time to find better code for later ones.
+  void run(const LaunchView& launch, std::uint64_t first, std::uint64_t end);
 
  private:
+  [[nodiscard]] const sdk::HostKernel& unspecialized(const LaunchView& launch) const;
+
   const Compiler& compiler_;
   const sdk::Signature& signature_;
   const sdk::HostKernel general_;
-  sdk::Variants<sdk::HostKernel> special_;
+  sdk::Variants<std::unique_ptr<Contest>> special_;
   std::mutex large_mutex_;
   std::optional<sdk::HostKernel> large_;
 };

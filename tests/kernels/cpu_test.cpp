@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "machine.hpp"
+#include "score.hpp"
 #include "support/support.hpp"
 
 namespace tenon::test {
@@ -93,6 +94,51 @@ TEST_P(Cpu, AtomicsOnOneBufferAllArrive) {
   EXPECT_THAT(queue.read(sums), Each(60));
   EXPECT_THAT(queue.read(least), ElementsAre(8 - 200'000));
   EXPECT_THAT(queue.read(taken), Each(1));
+}
+
+TEST_P(Cpu, LoopsAroundAnExchangeSeeEachValueOnce) {
+  const Kernel kernel = context.compile(R"(
+    float add(volatile __global float* p, float x) {
+      union { uint bits; float real; } seen, expected, next;
+      seen.real = *p;
+      do {
+        expected = seen;
+        next.real = x + expected.real;
+        seen.bits = atomic_cmpxchg((volatile __global uint*)p, expected.bits, next.bits);
+      } while (seen.bits != expected.bits);
+      return seen.real;
+    }
+    __kernel void k(__global float* sums, __global int* seen, __global int* owners, __global int* records) {
+      int i = get_global_id(0);
+      uint old;
+      seen[(int)add(sums, 1)] += 1;
+      do old = as_uint(((volatile __global float*)sums)[1 + i % 3]);
+      while (atomic_cmpxchg((__global uint*)sums + 1 + i % 3, old, as_uint(as_float(old) - 2)) != old);
+      if (atomic_cmpxchg(owners + i % 100, 0, i + 1) == 0) atomic_inc(records);
+      if (atomic_or(records + 1, 1 << i % 30) >> i % 30 & 1) atomic_inc(records + 2);
+      if (atomic_max(records + 3, i) > 29999) records[4] = 1;
+    })");
+  const auto sums = context.upload(std::vector(4, 0.0F));
+  const auto seen = context.upload(std::vector(30'000, 0));
+  const auto records = context.upload(std::vector(5, 0));
+  queue.launch(kernel, {.global = 30'000}, sums, seen, context.upload(std::vector(100, 0)), records);
+  EXPECT_THAT(queue.read(sums), ElementsAre(30'000, -20'000, -20'000, -20'000));
+  EXPECT_THAT(queue.read(seen), Each(1));
+  EXPECT_THAT(queue.read(records), ElementsAre(100, (1 << 30) - 1, 30'000 - 30, 29'999, 0));
+}
+
+TEST_P(Cpu, DividesExactlyByASharedDivisor) {
+  const Kernel kernel = context.compile(R"(__kernel void k(__global int* wrong, __global const uint* divisors) {
+    uint i = get_global_id(0), d = divisors[get_group_id(1)], own = divisors[get_group_id(1) + (i > 999999)];
+    uint x = (~0u / d - i / 3) * d + i % 3 - 1;
+    if (x / d != x / own || (int)x / (int)d != (int)x / (int)own) *wrong = d;
+    if ((ushort)d != 0 && (ushort)x / (ushort)d != (ushort)x / (ushort)own) *wrong = d;
+  })");
+  std::vector<std::uint32_t> divisors{1, 49, 65535, 65537, 0x7fffffff, 0x80000000, 0xfffffff9, 0xfffffffe};
+  for (std::uint32_t divisor = 3; divisor < 2'000'000'000; divisor += 1 + (divisor / 20)) divisors.push_back(divisor);
+  const auto wrong = context.upload(std::vector{0});
+  queue.launch(kernel, {.global = {3072, divisors.size()}, .local = {64, 1}}, wrong, context.upload(divisors));
+  EXPECT_THAT(queue.read(wrong), ElementsAre(0));
 }
 
 TEST_P(Cpu, MaskedLanesTouchNoMemory) {
@@ -205,7 +251,9 @@ TEST_P(Cpu, RefusesAGroupThatCannotFit) {
 std::size_t mapped_kernels() {
   std::ifstream maps("/proc/self/maps");
   std::size_t count = 0;
-  for (std::string line; std::getline(maps, line);) count += line.find("tenon-kernel") != std::string::npos ? 1 : 0;
+  for (std::string line; std::getline(maps, line);) {
+    count += line.find("tenon-kernel") != std::string::npos && line.find(" r-xp ") != std::string::npos ? 1 : 0;
+  }
   return count;
 }
 
@@ -242,6 +290,41 @@ TEST(CpuVariants, ArriveInTheBackgroundAndChangeNoBit) {
   const std::vector<float> first = run();
   while (mapped_kernels() == general) ASSERT_EQ(run(), first);
   for (int again = 0; again < 10; ++again) ASSERT_EQ(run(), first);
+}
+
+TEST(CpuForms, ShareOutEachGroupOnceWhileTheyCompete) {
+  const Context context = Engine(isolated_options({{"backends.cpu.specialize", "always"}})).context("cpu");
+  const Queue queue = context.default_queue();
+  const Kernel kernel = context.compile(R"(__kernel void k(__global int* visits) {
+    uint n = get_global_id(0) + 1;
+    while (n != 1) n = n % 2 == 0 ? n / 2 : n + 1;
+    visits[get_global_id(0)] += n;
+  })");
+  const auto visits = context.upload(std::vector(100'003, 0));
+  // A third form comes only once the first two have been compared.
+  int launches = 0;
+  for (const std::size_t general = mapped_kernels(); mapped_kernels() < general + 3; ++launches) {
+    queue.launch(kernel, {.global = visits.size()}, visits).wait();
+  }
+  EXPECT_THAT(queue.read(visits), Each(launches));
+}
+
+TEST(CpuForms, WinByTimePerGroupOnceThatIsClear) {
+  using cpu::Score;
+  const auto winner_after = [](int runs, int challengers_microseconds) {
+    Score score;
+    for (int run = 0; run < runs; ++run) {
+      score.add(Score::leader, 1, std::chrono::microseconds(500));
+      score.add(Score::challenger, 2, std::chrono::microseconds(challengers_microseconds));
+    }
+    return score.winner();
+  };
+  EXPECT_EQ(winner_after(3, 200), std::nullopt);
+  EXPECT_EQ(winner_after(10, 200), Score::challenger);
+  EXPECT_EQ(winner_after(10, 2000), Score::leader);
+  EXPECT_EQ(winner_after(10, 900), std::nullopt);
+  EXPECT_EQ(winner_after(40, 900), Score::challenger);
+  EXPECT_EQ(winner_after(40, 980), Score::leader);
 }
 
 TEST(CpuThreads, FollowTheTightestQuota) {

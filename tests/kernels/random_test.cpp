@@ -53,7 +53,9 @@ TEST_P(RandomKernels, AgreeEverywhere) {
 
   const Context unvectorized = cpu_with({{"backends.cpu.vectorize", "false"}});
   const Context general = cpu_with({{"backends.cpu.specialize", "never"}});
-  const Context specialized = cpu_with({{"backends.cpu.specialize", "always"}});
+  std::vector<Context> specialized;
+  for (const char* form : {"0", "1", "0", "2", "3", "4", "5"})
+    specialized.push_back(cpu_with({{"backends.cpu.specialize", "always"}, {"backends.cpu.form", form}}));
   for (std::size_t index = 0; index < seeds.size(); ++index) {
     const RandomKernel kernel = random_kernel(seeds[index]);
     SCOPED_TRACE("seed " + std::to_string(seeds[index]) + ":\n" + kernel.source);
@@ -61,7 +63,7 @@ TEST_P(RandomKernels, AgreeEverywhere) {
       const std::size_t expected = digest_on(unvectorized, kernel);
       EXPECT_EQ(on_pocl[index].value_or(expected), expected);
       EXPECT_EQ(digest_on(general, kernel), expected);
-      EXPECT_EQ(digest_on(specialized, kernel), expected);
+      EXPECT_EQ(digest_on(specialized[seeds[index] % specialized.size()], kernel), expected);
     });
   }
 }

@@ -69,6 +69,11 @@ std::vector<Numbers> math_inputs(const NumberType& type) {
   for (const long double x : specials) {
     for (std::size_t index = 0; index < specials.size(); ++index) add(x, specials[index], 0, special_n[index % 10]);
   }
+  // The float and the double that lie closest to a multiple of pi/2, and others that come close.
+  for (const long double x :
+       {16367173 * 0x1p72L, 6381956970095103 * 0x1p797L, 214112296674652.0L, 6134899525417045.0L}) {
+    add(type.nearest(x), 1, 0, 1);
+  }
   Sampler sampler;
   const int range = type.format().max_exponent + type.format().digits;
   for (std::size_t count = 0; count < scaled(12000); ++count) {

@@ -8,6 +8,7 @@
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "common/calls.hpp"
+#include "common/deferred.hpp"
 #include "common/passes.hpp"
 #include "common/places.hpp"
 #include "common/primitives.hpp"
@@ -100,6 +101,7 @@ bool is_library_function(StringRef name, tenon_target target) {
 std::string unsupported_call(const CallInst& call, tenon_target target) {
   if (call.isInlineAsm()) return target == TENON_TARGET_PTX ? "" : "inline PTX runs only on CUDA devices";
   const Function* callee = call.getCalledFunction();
+  if (is_deferred_call(call)) return "";
   if (callee == nullptr) return "calls through a function pointer are not supported";
   if (const Attribute refusal = callee->getFnAttribute("dontcall-error"); refusal.isValid())
     return refusal.getValueAsString().str();
@@ -161,7 +163,7 @@ void internalize_variables(Module& module) {
 
 bool has_calls_left(Function& function) {
   return any_of(collect<CallInst>(function), [](const CallInst* call) {
-    return !call->isInlineAsm() &&
+    return !call->isInlineAsm() && !is_deferred_call(*call) &&
            (call->getCalledFunction() == nullptr || !call->getCalledFunction()->isDeclaration());
   });
 }
@@ -199,6 +201,7 @@ void flatten(Program& program, const sdk::Source& source, tenon_target target) {
                              ? "always-inline,globaldce,function(mem2reg,sccp,simplifycfg,dce)"
                              : "globaldce,function(sroa,early-cse,simplifycfg),always-inline,globaldce,"
                                "function(sroa,early-cse,simplifycfg)";
+  if (target == TENON_TARGET_HOST && source.optimization > 0) for_each(module, defer_if_it_has_a_rare_path);
   run_passes(module, inlining);
   if (source.language == TENON_LANGUAGE_CUDA && any_of(module, has_calls_left)) {
     resolve_indirect_calls(module);

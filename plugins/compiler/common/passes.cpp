@@ -7,12 +7,14 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 #include <tenon/sdk/error.hpp>
 
@@ -43,6 +45,17 @@ void dump(const char* extension, function_ref<void(raw_ostream&)> write) {
   raw_fd_ostream file(formatv("{0}/{1}-{2,0+3}{3}", folder, getpid(), count++, extension).str(), problem);
   if (problem) throw sdk::Error(TENON_CONFIGURATION, "TENON_COMPILER_DUMP: " + problem.message());
   write(file);
+}
+
+/// LLD resets LLVM's options at each link.
+void set_code_generator_options(Order order) {
+  // The instruction scheduler's time grows with the square of the memory accesses that it keeps apart. A second
+  // run, after register allocation, gains nothing on a processor that reorders instructions.
+  const std::array options{"tenon-compiler", "-dag-maps-huge-region=128", "-post-RA-scheduler=false",
+                           "-enable-post-misched=false",
+                           order == Order::kept ? "-enable-misched=false" : "-enable-misched=true"};
+  cl::ResetAllOptionOccurrences();
+  cl::ParseCommandLineOptions(options.size(), options.data());
 }
 
 void run_checked(Module& module, const Twine& step, function_ref<void()> work) {
@@ -101,7 +114,8 @@ std::unique_ptr<TargetMachine> make_machine(const std::string& triple, StringRef
       target->createTargetMachine(triple, processor, features, TargetOptions(), Reloc::PIC_, std::nullopt, level));
 }
 
-std::string emit_code(Module& module, TargetMachine& machine) {
+std::string emit_code(Module& module, TargetMachine& machine, Order order) {
+  set_code_generator_options(order);
   SmallString<0> code;
   raw_svector_ostream stream(code);
   legacy::PassManager passes;
@@ -113,10 +127,13 @@ std::string emit_code(Module& module, TargetMachine& machine) {
   return std::string(code);
 }
 
-void forbid_unrolling(Instruction& latch) {
+void set_unrolling(Instruction& latch, unsigned times) {
   LLVMContext& context = latch.getContext();
-  MDNode* loop =
-      MDNode::getDistinct(context, {nullptr, MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"))});
+  MDNode* request =
+      times == 1 ? MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"))
+                 : MDNode::get(context, {MDString::get(context, "llvm.loop.unroll.count"),
+                                         ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), times))});
+  MDNode* loop = MDNode::getDistinct(context, {nullptr, request});
   loop->replaceOperandWith(0, loop);
   latch.setMetadata(LLVMContext::MD_loop, loop);
 }

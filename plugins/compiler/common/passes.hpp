@@ -22,14 +22,17 @@ void run_passes(llvm::Module& module, const llvm::Twine& pipeline, llvm::TargetM
 std::unique_ptr<llvm::TargetMachine> make_machine(const std::string& triple, llvm::StringRef processor,
                                                   llvm::StringRef features, unsigned optimization);
 
+/// Of instructions. LLVM's scheduler saves registers by finishing one chain of them before it starts the next.
+enum class Order : std::uint8_t { scheduled, kept };
+
 /// An object file, or PTX.
-std::string emit_code(llvm::Module& module, llvm::TargetMachine& machine);
+std::string emit_code(llvm::Module& module, llvm::TargetMachine& machine, Order order = Order::scheduled);
 
 /// Inlines all calls of a function that can always be inlined, which are in one caller, and erases it.
 void absorb(llvm::ArrayRef<llvm::CallInst*> calls);
 
-/// `latch` closes a loop.
-void forbid_unrolling(llvm::Instruction& latch);
+/// `latch` closes a loop, of whose body LLVM's unrollers are to make that many copies.
+void set_unrolling(llvm::Instruction& latch, unsigned times);
 
 /// A list that stays valid while the function is edited.
 template <class Kind = llvm::Instruction>

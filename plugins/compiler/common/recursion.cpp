@@ -14,6 +14,7 @@
 #include <map>
 
 #include "common/calls.hpp"
+#include "common/deferred.hpp"
 #include "common/passes.hpp"
 
 namespace tenon::compiler {
@@ -28,7 +29,8 @@ constexpr Align frame_alignment = Align::Constant<16>();
 std::vector<CallInst*> calls_to_definitions(Function& function) {
   std::vector<CallInst*> calls = collect<CallInst>(function);
   std::erase_if(calls, [](const CallInst* call) {
-    return call->getCalledFunction() == nullptr || call->getCalledFunction()->isDeclaration();
+    return is_deferred_call(*call) || call->getCalledFunction() == nullptr ||
+           call->getCalledFunction()->isDeclaration();
   });
   return calls;
 }

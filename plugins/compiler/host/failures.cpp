@@ -37,9 +37,20 @@ Value* status_in_kernel(IRBuilder<>& builder) {
 
 Value* should_stop(IRBuilder<>& builder, Value* status) {
   Type* pointer = builder.getPtrTy();
-  return builder.CreateIsNotNull(builder.CreateCall(
-      FunctionType::get(builder.getInt32Ty(), {pointer}, false),
-      load_status_field(builder, status, pointer, offsetof(tenon_host_status, should_stop)), status));
+  CallInst* call =
+      builder.CreateCall(FunctionType::get(builder.getInt32Ty(), {pointer}, false),
+                         load_status_field(builder, status, pointer, offsetof(tenon_host_status, should_stop)), status);
+  // The kernel's memory stays in registers across it. has_failed sees what it does.
+  call->setOnlyAccessesInaccessibleMemory();
+  call->setDoesNotThrow();
+  return builder.CreateIsNotNull(call);
+}
+
+Value* has_failed(IRBuilder<>& builder, Value* status) {
+  auto* failed =
+      cast<LoadInst>(load_status_field(builder, status, builder.getInt32Ty(), offsetof(tenon_host_status, failed)));
+  failed->setVolatile(true);
+  return builder.CreateIsNotNull(failed);
 }
 
 void fail_work_item(IRBuilder<>& builder, Value* place, const std::string& format, ArrayRef<Value*> arguments) {

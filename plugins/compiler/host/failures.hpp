@@ -15,6 +15,7 @@ void report_failure(llvm::IRBuilder<>& builder, llvm::Value* status, const std::
 
 /// Asks whether the launch has timed out or is cancelled.
 llvm::Value* should_stop(llvm::IRBuilder<>& builder, llvm::Value* status);
+llvm::Value* has_failed(llvm::IRBuilder<>& builder, llvm::Value* status);
 
 /// In a kernel, before it is wrapped: ends the work-item, with the text at `place`, the work-item's id and a reason.
 /// The builder's block gets its terminator.

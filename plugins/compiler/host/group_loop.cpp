@@ -22,6 +22,7 @@ using namespace llvm;
 namespace {
 
 constexpr std::uint32_t no_state = start_state;
+constexpr unsigned tiny_unrolling = 4;
 
 class GroupLoop {
  public:
@@ -73,7 +74,7 @@ class GroupLoop {
   Value* read(AllocaInst* variable) { return builder_.CreateLoad(variable->getAllocatedType(), variable); }
 
   /// Runs `body` until it returns false.
-  void repeat(function_ref<Value*()> body) {
+  void repeat(function_ref<Value*()> body, unsigned times = 1) {
     BasicBlock* top = BasicBlock::Create(run_.getContext(), "", &run_);
     builder_.CreateBr(top);
     builder_.SetInsertPoint(top);
@@ -81,20 +82,22 @@ class GroupLoop {
     BasicBlock* after = BasicBlock::Create(run_.getContext(), "", &run_);
     BranchInst* latch = builder_.CreateCondBr(again, top, after);
     // A tile is already as wide as it should be, but between barriers most of its tests are of the local id alone.
-    if (code_.states == 0 || code_.state_offset) forbid_unrolling(*latch);
+    if (code_.states == 0 || code_.state_offset) set_unrolling(*latch, times);
     builder_.SetInsertPoint(after);
   }
 
   /// The range is not empty.
-  void count(Value* begin, Value* end, std::uint64_t step, function_ref<void(Value*)> body) {
+  void count(Value* begin, Value* end, std::uint64_t step, function_ref<void(Value*)> body, unsigned unrolled = 1) {
     AllocaInst* counter = variable(begin);
-    repeat([&] {
-      Value* index = read(counter);
-      body(index);
-      Value* next = builder_.CreateNUWAdd(index, number(step));
-      builder_.CreateStore(next, counter);
-      return builder_.CreateICmpULT(next, end);
-    });
+    repeat(
+        [&] {
+          Value* index = read(counter);
+          body(index);
+          Value* next = builder_.CreateNUWAdd(index, number(step));
+          builder_.CreateStore(next, counter);
+          return builder_.CreateICmpULT(next, end);
+        },
+        unrolled);
   }
 
   void lay_out_scratch() {
@@ -223,11 +226,14 @@ class GroupLoop {
       return;
     }
     const unsigned axis = launches_.axes[level];
-    count(number(0), extent_[axis], launches_.size_of(code_.tile)[axis], [&](Value* id) {
-      set(local_id_parameter + axis, id);
-      set(global_id_parameter + axis, launches_.linear ? origin_[axis] : builder_.CreateAdd(origin_[axis], id));
-      loop_over_tiles(level - 1, body);
-    });
+    count(
+        number(0), extent_[axis], launches_.size_of(code_.tile)[axis],
+        [&](Value* id) {
+          set(local_id_parameter + axis, id);
+          set(global_id_parameter + axis, launches_.linear ? origin_[axis] : builder_.CreateAdd(origin_[axis], id));
+          loop_over_tiles(level - 1, body);
+        },
+        level == 0 && code_.is_tiny() ? tiny_unrolling : 1);
   }
 
   void return_if(Value* condition, function_ref<void()> before) {
@@ -275,9 +281,7 @@ class GroupLoop {
     set(state_parameter, state);
     calls_.push_back(builder_.CreateCall(code_.function, arguments_));
     if (code_.is_checked || !code_.function->getArg(status_parameter)->use_empty()) {
-      Value* failed =
-          load_status_field(builder_, run_.getArg(5), builder_.getInt32Ty(), offsetof(tenon_host_status, failed));
-      return_if(builder_.CreateIsNotNull(failed), [] {});
+      return_if(has_failed(builder_, run_.getArg(5)), [] {});
     }
   }
 
@@ -327,7 +331,7 @@ Function& export_group_loop(const TileCode& code, const Launches& launches) {
        ConstantDataArray::get(module.getContext(), tile), make.getInt32(launches.axes[0]),
        make.getInt64((4ULL * margin_bytes) + code.local_variables.size() + (code.states != 0 ? 0 : frame)),
        make.getInt64(code.states != 0 ? frame : 0), make.getInt64(code.local_variables.size()),
-       make.getInt64(frame / code.tile.items())});
+       make.getInt64(frame / code.tile.items()), make.getInt32(code.forms)});
   module.insertGlobalVariable(new GlobalVariable(description->getType(), true, GlobalValue::ExternalLinkage,
                                                  description, TENON_HOST_KERNEL_SYMBOL));
   return run;

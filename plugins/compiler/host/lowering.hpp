@@ -41,6 +41,10 @@ struct Tally {
 std::vector<Tally> mark_tallies(llvm::Function& kernel, const sdk::Signature& signature);
 void keep_tally(llvm::Function& run, const Tally& tally, const sdk::Signature& signature);
 
+/// Tells whether there was a loop to look at, which may now be left for LLVM to remove.
+bool recognize_float_updates(llvm::Function& item);
+void skip_idle_atomics(llvm::Function& run);
+
 void count_equal_loops(llvm::Function& item, const Shapes& shapes);
 /// Both mark loops for LLVM's unroller, and tell whether there were any.
 bool request_whole_unrolling(llvm::Function& item);
@@ -48,13 +52,8 @@ bool request_row_unrolling(llvm::Function& item, const Shapes& shapes);
 /// The bytes by which an iteration takes each work-item along memory of its own, or 0.
 std::uint64_t step_along_rows(const llvm::Loop& loop, const Shapes& shapes, llvm::ScalarEvolution& evolution);
 
-unsigned vector_bits(const llvm::TargetTransformInfo& target);
-/// Whether one work-item fills the vector unit by itself.
-bool is_vector_code_already(llvm::Function& item);
-void choose_axes(llvm::Function& item, Launches& launches, const llvm::TargetTransformInfo& target);
-Tile choose_tile(llvm::Function& item, const Launches& launches, const llvm::TargetTransformInfo& target);
-
 void mark_prefetches(llvm::Function& item, const Launches& launches);
+void forget_prefetches(llvm::Function& item);
 
 /// A module of the variables alone, or null.
 std::unique_ptr<llvm::Module> extract_program_variables(llvm::Module& program);
@@ -81,6 +80,10 @@ struct TileCode {
   bool groups_may_wait = false;  ///< For each other, through atomic or volatile accesses.
 
   std::uint32_t cost = 0;
+  std::uint32_t forms = 1;
+
+  /// Whether the loop around it would be a good part of the work.
+  [[nodiscard]] bool is_tiny() const { return tile.items() == 1 && forms > 1 && cost != 0 && cost <= 32; }
 };
 
 inline constexpr std::uint32_t finished_state = ~0U;

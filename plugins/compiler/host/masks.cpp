@@ -9,6 +9,7 @@
 
 #include "common/passes.hpp"
 #include "host/lowering.hpp"
+#include "host/tiling.hpp"
 
 namespace tenon::compiler::host {
 using namespace llvm;

@@ -1,4 +1,4 @@
-// From a flattened kernel to a shared object: `generate` lists the steps.
+// From a flattened kernel to a shared object: `Pipeline::run` lists the steps.
 #include "host/pipeline.hpp"
 
 #include <llvm/Analysis/CFG.h>
@@ -12,8 +12,10 @@
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 
+#include "common/deferred.hpp"
 #include "common/passes.hpp"
 #include "host/lowering.hpp"
+#include "host/tiling.hpp"
 #include "vectorizer/shapes.hpp"
 #include "vectorizer/vectorizer.hpp"
 
@@ -31,6 +33,11 @@ constexpr const char* work_item_passes =
 constexpr const char* unrolling_passes =
     "function(loop-unroll<O2;no-partial;no-peeling;no-upperbound>,simplifycfg,sroa,early-cse<memssa>,instcombine<no-"
     "verify-fixpoint>,simplifycfg,adce)";
+
+constexpr const char* inlining_passes = "function(instcombine<no-verify-fixpoint>,simplifycfg)";
+
+/// It shows how values differ across lanes and across rows.
+constexpr Tile sample_tile{.lanes = 4, .rows = 2};
 
 /// How deep a nest of loops may be unrolled whole.
 constexpr int unrolling_rounds = 4;
@@ -61,9 +68,10 @@ bool has_fused_multiply_add(const TargetMachine& machine, const Function& functi
   return machine.getSubtargetImpl(function)->getTargetLowering()->isOperationLegal(ISD::FMA, MVT::f32);
 }
 
-void retarget(Module& module, const TargetMachine& machine) {
+Module& retarget(Module& module, const TargetMachine& machine) {
   module.setTargetTriple(machine.getTargetTriple().str());
   module.setDataLayout(machine.createDataLayout());
+  return module;
 }
 
 std::uint32_t cost_of(Function& item) {
@@ -72,50 +80,150 @@ std::uint32_t cost_of(Function& item) {
   return back_edges.empty() ? item.getInstructionCount() : 0;
 }
 
-std::string make_shared_object(Module& module, TargetMachine& machine) {
-  const std::string object = emit_code(module, machine);
+std::string make_shared_object(Module& module, TargetMachine& machine, Order order = Order::scheduled) {
+  const std::string object = emit_code(module, machine, order);
   const auto file = cantFail(object::ObjectFile::createObjectFile({object, "kernel"}));
   return link_shared_object(object, any_of(file->symbols(), [](const object::SymbolRef& symbol) {
                               return (cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) != 0;
                             }));
 }
 
-/// Leaves the work-item ready for the vectorizer, with the axes of its tile chosen.
-void reshape_loops(Function& item, Launches& launches, TargetMachine& machine) {
-  const bool is_tuned = launches.knows_local() && machine.getOptLevel() != CodeGenOptLevel::None;
-  for (int round = 0; is_tuned && round < unrolling_rounds && request_whole_unrolling(item); ++round) {
-    run_passes(*item.getParent(), unrolling_passes, &machine);
-  }
-  prepare_for_vectorizer(item, machine);
-  count_equal_loops(item, shapes_in_group(item));
-  choose_axes(item, launches, machine.getTargetTransformInfo(item));
-  if (!is_tuned) return;
-  const Tile sample{.lanes = 4, .rows = 2};
-  if (request_row_unrolling(item, Shapes(item, seeds_of(item, launches, sample), sample))) {
-    run_passes(*item.getParent(), unrolling_passes, &machine);
-    prepare_for_vectorizer(item, machine);
-  }
-  mark_prefetches(item, launches);
-}
+class Pipeline {
+ public:
+  Pipeline(Program& program, const sdk::Signature& signature, const sdk::Source& source, const sdk::Target& target)
+      : module_(*program.module),
+        log_(program.artifact.log),
+        source_(source),
+        machine_(make_host_machine(target.architecture, source.optimization)),
+        kernel_(isolate(retarget(module_, *machine_), signature.symbol)),
+        launches_(kernel_, signature, target),
+        optimizes_(source.optimization > 0),
+        knows_its_memory_(!uses_foreign_pointers(kernel_)),
+        code_{.is_checked = source.has(TENON_COMPILE_CHECKED)} {}
 
-/// A tile of one where the work-item cannot be vectorized, with the reason in the log.
-Tile prepare_tile(Function& item, Launches& launches, TargetMachine& machine, std::string& log) {
-  if (!launches.lockstep && is_vector_code_already(item)) {
-    // The built-in functions work element by element.
-    run_passes(*item.getParent(), "function(slp-vectorizer,instcombine<no-verify-fixpoint>)", &machine);
+  std::string run() {
+    lower_kernel();
+    simplify_work_item();
+    const Form form = choose_form();
+    make_tile(form);
+    make_group_loop();
+    return make_shared_object(module_, *machine_, form.order);
+  }
+
+ private:
+  [[nodiscard]] Function& item() const { return *code_.function; }
+  [[nodiscard]] TargetTransformInfo costs() const { return machine_->getTargetTransformInfo(item()); }
+  [[nodiscard]] bool is_tiled() const {
+    return launches_.lockstep || (optimizes_ && !code_.is_checked && !launches_.target.has(TENON_VARIANT_SCALAR));
+  }
+  [[nodiscard]] bool is_tuned() const { return is_tiled() && optimizes_ && launches_.knows_local(); }
+
+  void optimize(const char* passes) {
+    if (optimizes_) run_passes(module_, passes, machine_.get());
+  }
+
+  void lower_kernel() {
+    if (code_.is_checked) {
+      check_bounds(kernel_, launches_.kernel);
+      poll_in_loops(kernel_);
+      if (launches_.lockstep) count_barriers(kernel_);
+    }
+    lower_failures(kernel_);
+    if (!source_.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO | TENON_COMPILE_CHECKED)) StripDebugInfo(module_);
+    fix_arithmetic(kernel_, has_fused_multiply_add(*machine_, kernel_));
+    const bool is_disjoint = launches_.target.has(TENON_VARIANT_DISJOINT);
+    mark_disjoint_memory(kernel_, is_disjoint);
+    if (is_disjoint && knows_its_memory_) tallies_ = mark_tallies(kernel_, launches_.kernel);
+    code_.function = &make_work_item(kernel_, launches_);
+  }
+
+  void simplify_work_item() {
+    optimize(work_item_passes);
+    if (inline_deferred(item(), Deferred::with_constant_arguments)) optimize(work_item_passes);
+    if (optimizes_ && recognize_float_updates(item())) optimize(work_item_passes);
+    expand_block_copies(item());
+    code_.cost = cost_of(item());
+    code_.groups_may_wait = any_of(instructions(item()),
+                                   [](const Instruction& access) { return access.isAtomic() || access.isVolatile(); });
+    for (int round = 0; is_tuned() && round < unrolling_rounds && request_whole_unrolling(item()); ++round)
+      optimize(unrolling_passes);
+    if (inline_deferred(item())) optimize(inlining_passes);
+  }
+
+  /// Leaves the work-item ready for the vectorizer, with the axes of its tile chosen.
+  void reshape_loops() {
+    prepare_for_vectorizer(item(), *machine_);
+    count_equal_loops(item(), shapes_in_group(item()));
+    choose_axes(item(), launches_, costs());
+    if (is_tuned() &&
+        request_row_unrolling(item(), Shapes(item(), seeds_of(item(), launches_, sample_tile), sample_tile))) {
+      optimize(unrolling_passes);
+      prepare_for_vectorizer(item(), *machine_);
+    }
+    if (is_tuned()) mark_prefetches(item(), launches_);
+    if (launches_.lockstep) yield_in_waiting_loops(item());
+  }
+
+  /// A tile of one where the work-item cannot be vectorized, with the reason in the log.
+  Form choose_form() {
+    if (!is_tiled()) return {};
+    if (!launches_.lockstep && is_vector_code_already(item())) {
+      // The built-in functions work element by element.
+      optimize("function(slp-vectorizer,instcombine<no-verify-fixpoint>)");
+      return {};
+    }
+    reshape_loops();
+    const std::string obstacle = vectorizer_obstacle(item(), seeds_of(item(), launches_, sample_tile));
+    if (obstacle.empty()) {
+      const std::vector<Form> forms = list_forms(item(), launches_, costs());
+      code_.forms = forms.size();
+      return forms[launches_.target.form % forms.size()];
+    }
+    const std::string& name = launches_.kernel.name;
+    if (launches_.lockstep)
+      throw sdk::Error(TENON_UNSUPPORTED,
+                       name + " needs its warps to run in lockstep, which this prevents:" + obstacle);
+    log_ += name + ": note: runs slowly, unvectorized, because of" + obstacle + "\n";
     return {};
   }
-  reshape_loops(item, launches, machine);
-  if (launches.lockstep) yield_in_waiting_loops(item);
-  const std::string obstacle = vectorizer_obstacle(item, seeds_of(item, launches, {.lanes = 4, .rows = 2}));
-  if (obstacle.empty()) return choose_tile(item, launches, machine.getTargetTransformInfo(item));
-  if (launches.lockstep) {
-    throw sdk::Error(TENON_UNSUPPORTED,
-                     launches.kernel.name + " needs its warps to run in lockstep, which this prevents:" + obstacle);
+
+  void make_tile(const Form& form) {
+    code_.tile = form.tile;
+    if (!form.prefetches) forget_prefetches(item());
+    import_program_variables(item());
+    code_.local_variables = place_local_variables(item());
+    code_.frame = place_private_variables(item(), code_.tile);
+    skip_padding(item(), launches_, code_.tile);
+    if (code_.tile.items() == 1) return;
+    code_.moves_together = is_tuned() && !code_.is_checked && reaches_barriers_together(item());
+    const bool small_objects = launches_.target.has(TENON_VARIANT_SMALL) && knows_its_memory_;
+    code_.function = &vectorize(item(), seeds_of(item(), launches_, code_.tile),
+                                {costs(), code_.tile, small_objects, launches_.knows_local()});
+    optimize(tile_passes);
   }
-  log += launches.kernel.name + ": note: runs slowly, unvectorized, because of" + obstacle + "\n";
-  return {};
-}
+
+  void make_group_loop() {
+    split_at_barriers(code_, launches_);
+    code_.function = &export_group_loop(code_, launches_);
+    for (const Tally& tally : tallies_) keep_tally(item(), tally, launches_.kernel);
+    optimize(group_passes);
+    if (!optimizes_) return;
+    if (code_.is_tiny()) optimize(unrolling_passes);
+    skip_idle_atomics(item());
+    widen_masks(item(), code_.tile, costs());
+  }
+
+  Module& module_;
+  std::string& log_;
+  const sdk::Source& source_;
+  const std::unique_ptr<TargetMachine> machine_;
+  Function& kernel_;  ///< Until it is wrapped.
+  Launches launches_;
+  const bool optimizes_;
+  const bool knows_its_memory_;
+  TileCode code_;
+  std::vector<Tally> tallies_;
+};
 
 }  // namespace
 
@@ -129,61 +237,7 @@ std::string generate_variables(Program& program, const sdk::Target& target) {
 
 std::string generate(Program& program, const sdk::Signature& signature, const sdk::Source& source,
                      const sdk::Target& target) {
-  Module& module = *program.module;
-  const bool optimizes = source.optimization > 0;
-  const auto machine = make_host_machine(target.architecture, source.optimization);
-  const auto optimize = [&](const char* passes) {
-    if (optimizes) run_passes(module, passes, machine.get());
-  };
-  const bool is_checked = source.has(TENON_COMPILE_CHECKED);
-
-  retarget(module, *machine);
-  Function& kernel = isolate(module, signature.symbol);
-  Launches launches(kernel, signature, target);
-  const bool knows_its_memory = !uses_foreign_pointers(kernel);
-  const bool small_objects = target.has(TENON_VARIANT_SMALL) && knows_its_memory;
-  if (is_checked) {
-    check_bounds(kernel, signature);
-    poll_in_loops(kernel);
-    if (launches.lockstep) count_barriers(kernel);
-  }
-  lower_failures(kernel);
-  if (!source.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO | TENON_COMPILE_CHECKED)) StripDebugInfo(module);
-  fix_arithmetic(kernel, has_fused_multiply_add(*machine, kernel));
-  mark_disjoint_memory(kernel, target.has(TENON_VARIANT_DISJOINT));
-
-  std::vector<Tally> tallies;
-  if (target.has(TENON_VARIANT_DISJOINT) && knows_its_memory) tallies = mark_tallies(kernel, signature);
-
-  TileCode code{.function = &make_work_item(kernel, launches), .is_checked = is_checked};
-  optimize(work_item_passes);
-  expand_block_copies(*code.function);
-  code.cost = cost_of(*code.function);
-  code.groups_may_wait = any_of(instructions(*code.function),
-                                [](const Instruction& access) { return access.isAtomic() || access.isVolatile(); });
-  if (launches.lockstep || (optimizes && !is_checked && !target.has(TENON_VARIANT_SCALAR))) {
-    code.tile = prepare_tile(*code.function, launches, *machine, program.artifact.log);
-  }
-
-  import_program_variables(*code.function);
-  code.local_variables = place_local_variables(*code.function);
-  code.frame = place_private_variables(*code.function, code.tile);
-  skip_padding(*code.function, launches, code.tile);
-  if (code.tile.items() > 1) {
-    code.moves_together =
-        optimizes && !is_checked && launches.knows_local() && reaches_barriers_together(*code.function);
-    const TargetTransformInfo costs = machine->getTargetTransformInfo(*code.function);
-    code.function = &vectorize(*code.function, seeds_of(*code.function, launches, code.tile),
-                               {costs, code.tile, small_objects, launches.knows_local()});
-    optimize(tile_passes);
-  }
-  split_at_barriers(code, launches);
-  Function& run = export_group_loop(code, launches);
-  for (const Tally& tally : tallies) keep_tally(run, tally, signature);
-  optimize(group_passes);
-  if (optimizes) widen_masks(run, code.tile, machine->getTargetTransformInfo(run));
-
-  return make_shared_object(module, *machine);
+  return Pipeline(program, signature, source, target).run();
 }
 
 }  // namespace tenon::compiler::host

@@ -1,8 +1,11 @@
-// A group of many short rows starts a new cache line in each, in more streams than the processor follows. Each access
-// therefore asks for what the same work-item of a later group will need.
+// Asks early for memory that the processor would not fetch by itself, since it follows only a few streams, and those
+// only within a page.
 //
-//   in[y * n + x]   =>   prefetch(&in[y * n + x + 32]);  in[y * n + x]
+//   in[y * n + x], in many short rows    =>   prefetch(&in[y * n + x + 32]), for a later group
+//   a0[x] + a1[x] + ... + a20[x]         =>   prefetch(&a0[x + 64]) ..., for a later tile
+//   for (k ...) a[k * n + x]             =>   prefetch(&a[(k + 8) * n + x]), for a later iteration
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
 
 #include "common/loops.hpp"
 #include "common/passes.hpp"
@@ -14,45 +17,100 @@ using namespace llvm;
 
 namespace {
 
-/// The processor follows longer rows by itself.
+/// The processor follows longer rows, shorter steps and fewer streams by itself.
 constexpr std::int64_t longest_row_bytes = 512;
-/// A launch of fewer work-items is likely to find its data in the cache.
-constexpr std::uint64_t fewest_items = 1U << 18;
+constexpr std::int64_t shortest_step_bytes = 1024;
+constexpr std::size_t fewest_streams = 12;
+/// Fewer work-items, or iterations of them, are likely to find their data in the cache.
+constexpr std::uint64_t fewest_accesses = 1U << 18;
+constexpr std::int64_t iterations_ahead = 8;
+constexpr std::int64_t items_ahead = 64;
+
+/// Accesses in one loop, or outside all, that lie within a cache line of the first.
+struct Stream {
+  Instruction* access;
+  const SCEV* address;
+  const Loop* loop;
+};
+
+std::optional<std::int64_t> constant_of(const SCEV* value) {
+  const auto* constant = dyn_cast<SCEVConstant>(value);
+  return constant != nullptr ? std::optional(constant->getAPInt().getSExtValue()) : std::nullopt;
+}
+
+std::vector<Stream> find_streams(Function& item, LoopAnalyses& analyses) {
+  constexpr std::size_t most_streams = 64;
+  std::vector<Stream> streams;
+  for (Instruction* access : collect(item)) {
+    Value* pointer = getLoadStorePointerOperand(access);
+    if (pointer == nullptr || is_local_memory(pointer) || isa<AllocaInst>(getUnderlyingObject(pointer, 0))) continue;
+    const Stream stream{access, address_of(*access, analyses.evolution, true),
+                        analyses.loops.getLoopFor(access->getParent())};
+    const bool is_covered = any_of(streams, [&](const Stream& other) {
+      return other.loop == stream.loop &&
+             std::abs(
+                 constant_of(analyses.evolution.getMinusSCEV(other.address, stream.address)).value_or(cache_line)) <
+                 cache_line;
+    });
+    if (!is_covered) streams.push_back(stream);
+    if (streams.size() == most_streams) break;
+  }
+  return streams;
+}
+
+/// How far an address moves from one group to the next, or 0.
+std::int64_t step_to_next_group(const SCEV* address, Function& item, const Launches& launches,
+                                ScalarEvolution& evolution) {
+  ValueToSCEVMapTy next_group;
+  for (const auto& [ids, step] :
+       {std::pair{global_id_parameter, launches.extent()[0]}, std::pair{group_id_parameter, 1U}}) {
+    Value* id = item.getArg(ids + launches.axes[0]);
+    next_group[id] = evolution.getAddExpr(evolution.getSCEV(id), evolution.getConstant(id->getType(), step));
+  }
+  return constant_of(evolution.getMinusSCEV(SCEVParameterRewriter::rewrite(address, evolution, next_group), address))
+      .value_or(0);
+}
+
+void mark(Instruction& access, std::int64_t bytes_ahead) {
+  LLVMContext& context = access.getContext();
+  access.setMetadata(
+      prefetch_mark,
+      MDNode::get(context, ConstantAsMetadata::get(ConstantInt::getSigned(Type::getInt64Ty(context), bytes_ahead))));
+}
 
 }  // namespace
 
 void mark_prefetches(Function& item, const Launches& launches) {
   const auto [width, height, depth] = launches.extent();
   const auto [x, y, z] = launches.target.global;
-  if (height * depth < 4 || x * y * z < fewest_items) return;
-
   LoopAnalyses analyses(item);
   ScalarEvolution& evolution = analyses.evolution;
-  ValueToSCEVMapTy next_group;
-  for (const auto& [ids, step] : {std::pair{global_id_parameter, width}, std::pair{group_id_parameter, 1U}}) {
-    Value* id = item.getArg(ids + launches.axes[0]);
-    next_group[id] = evolution.getAddExpr(evolution.getSCEV(id), evolution.getConstant(id->getType(), step));
+  std::vector<std::pair<Instruction*, std::int64_t>> moving;
+  for (const auto& [access, address, loop] : find_streams(item, analyses)) {
+    const std::uint64_t trips = loop == nullptr ? 1 : evolution.getSmallConstantTripCount(loop);
+    if (trips != 0 && x * y * z * trips < fewest_accesses) continue;
+    const auto* walk = dyn_cast<SCEVAddRecExpr>(address);
+    const std::int64_t stride =
+        walk != nullptr && walk->getLoop() == loop ? constant_of(walk->getStepRecurrence(evolution)).value_or(0) : 0;
+    if (std::abs(stride) >= shortest_step_bytes) {
+      const bool is_short = trips != 0 && trips <= 4 * iterations_ahead;
+      mark(*access, is_short ? items_ahead * element_bytes(*access) : iterations_ahead * stride);
+    } else if (const std::int64_t step = step_to_next_group(address, item, launches, evolution);
+               loop == nullptr && step > 0) {
+      moving.emplace_back(access, step);
+    }
   }
-  SmallVector<const SCEV*> marked;
-  for (Instruction* access : collect(item)) {
-    Value* pointer = getLoadStorePointerOperand(access);
-    if (pointer == nullptr || is_local_memory(pointer) || analyses.loops.getLoopFor(access->getParent()) != nullptr)
-      continue;
-    const SCEV* address = address_of(*access, evolution, true);
-    const auto distance_to = [&](const SCEV* other) -> std::optional<std::int64_t> {
-      const auto* bytes = dyn_cast<SCEVConstant>(evolution.getMinusSCEV(other, address));
-      return bytes != nullptr ? std::optional(bytes->getAPInt().getSExtValue()) : std::nullopt;
-    };
-    const std::int64_t step = distance_to(SCEVParameterRewriter::rewrite(address, evolution, next_group)).value_or(0);
-    const bool is_covered = any_of(
-        marked, [&](const SCEV* other) { return std::abs(distance_to(other).value_or(cache_line)) < cache_line; });
-    if (step <= 0 || is_covered || width * element_bytes(*access) > longest_row_bytes) continue;
-    marked.push_back(address);
-    const std::int64_t ahead = step * std::max<std::int64_t>(2, 2L * cache_line / step);
-    access->setMetadata(prefetch_mark,
-                        MDNode::get(item.getContext(), ConstantAsMetadata::get(ConstantInt::get(
-                                                           Type::getInt64Ty(item.getContext()), ahead))));
+  for (const auto& [access, step] : moving) {
+    if (height * depth >= 4 && width * element_bytes(*access) <= longest_row_bytes) {
+      mark(*access, step * std::max<std::int64_t>(2, 2L * cache_line / step));
+    } else if (moving.size() >= fewest_streams) {
+      mark(*access, items_ahead * step / width);
+    }
   }
+}
+
+void forget_prefetches(Function& item) {
+  for (Instruction& access : instructions(item)) access.setMetadata(prefetch_mark, nullptr);
 }
 
 }  // namespace tenon::compiler::host

@@ -1,11 +1,17 @@
 #include "host/profile.hpp"
 
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+
 #include <cmath>
 #include <map>
 
 #include "common/loops.hpp"
 #include "host/lowering.hpp"
 #include "vectorizer/access_groups.hpp"
+#include "vectorizer/vectorizer.hpp"
 
 namespace tenon::compiler::host {
 using namespace llvm;
@@ -15,6 +21,12 @@ namespace {
 constexpr double iterations = 8;
 /// The share of lanes that is busy in a loop over rows of unequal length.
 constexpr double ragged_use = 0.4;
+/// Loads from one array.
+constexpr unsigned smallest_stencil = 8;
+/// Testing a mask, and now and then guessing wrong.
+constexpr double branch_instructions = 15;
+/// A tile waits once for the lines of all its atomics.
+constexpr double atomic_instructions = 100;
 /// The code of a loop over work-items, for each part.
 constexpr unsigned loop_instructions = 8;
 
@@ -22,8 +34,16 @@ class Profiler {
  public:
   Profiler(Function& item, const Shapes& shapes)
       : shapes_(shapes), analyses_(item), groups_(item, shapes, true), lanes_(shapes.tile().lanes) {
-    for (const Loop* loop : shapes.loops().getLoopsInPreorder()) add_loop(*loop);
+    stretches_[nullptr] = {.weight = 1, .shared_work = loop_instructions};
+    for (const Loop* loop : shapes.loops().getLoopsInPreorder()) {
+      if (!shapes.is_rare(loop->getHeader())) add_loop(*loop);
+    }
     for (BasicBlock& block : item) add_block(block);
+    for (auto& [loop, stretch] : stretches_) {
+      trace_dependences(stretch, loop, shapes, [&](const Instruction& instruction) { return latency_of(instruction); });
+      profile.stretches.push_back(stretch);
+    }
+    compare_rows(item);
     double total = 0;
     for (const auto& [bits, weight] : widths_) total += weight;
     if (widths_[64] > total / 2) profile.element_bits = 64;
@@ -37,27 +57,42 @@ class Profiler {
   static unsigned bits_of(const Instruction& value) { return value.getDataLayout().getTypeSizeInBits(value.getType()); }
 
   void add_loop(const Loop& loop) {
-    profile.has_loop = true;
     profile.has_divergent_loop |= shapes_.is_divergent(&loop);
     unsigned bits = 0;
     for (const PHINode& phi : loop.getHeader()->phis()) bits += is_varying(&phi) ? std::max(bits_of(phi), 32U) : 0;
     profile.carried_bits = std::max(profile.carried_bits, bits);
-    if (step_along_rows(*analyses_.loops.getLoopFor(loop.getHeader()), shapes_, analyses_.evolution) == 0) return;
+    const std::uint64_t step =
+        step_along_rows(*analyses_.loops.getLoopFor(loop.getHeader()), shapes_, analyses_.evolution);
+    stretches_[&loop] = {.weight = std::pow(iterations, loop.getLoopDepth()),
+                         .walked_bytes = static_cast<double>(step),
+                         .is_divergent = shapes_.is_divergent(&loop)};
+    if (step == 0) return;
     row_loops_.insert(&loop);
     profile.walks_rows |= loop.isInnermost();
   }
 
   void add_block(BasicBlock& block) {
     const Loop* loop = shapes_.loops().getLoopFor(&block);
-    const double weight = std::pow(iterations, shapes_.loops().getLoopDepth(&block));
+    const double weight = shapes_.is_rare(&block) ? 0 : std::pow(iterations, shapes_.loops().getLoopDepth(&block));
     const bool is_ragged = row_loops_.contains(loop) && shapes_.is_divergent(loop);
     for (Instruction& instruction : block) {
       const Shape shape = shapes_.of(&instruction);
       profile.instructions += shape.is_scalar() ? 0 : 1;
       profile.has_barrier |= is_call_to(instruction, barrier_name);
+      if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
+        profile.private_bytes += variable->getAllocationSize(block.getDataLayout())->getFixedValue();
+      profile.has_prefetches |= instruction.hasMetadata(prefetch_mark);
+      if (weight != 0 && instruction.isAtomic()) stretches_[loop].shared_work += atomic_instructions;
+      const auto* branch = dyn_cast<BranchInst>(&instruction);
+      if (weight != 0 && branch != nullptr && branch->isConditional() && is_varying(branch->getCondition()) &&
+          none_of(successors(&block), [&](const BasicBlock* next) { return shapes_.is_rare(next); })) {
+        stretches_[loop].shared_work += branch_instructions;
+      }
       if (isa<PHINode, GetElementPtrInst>(instruction) || instruction.isTerminator()) continue;
       profile.scalar_cost += weight * lanes_ * (is_ragged ? ragged_use : 1);
-      profile.vector_cost += weight * cost_of(instruction, loop);
+      const double cost = cost_of(instruction, loop);
+      profile.vector_cost += weight * cost;
+      if (weight != 0) (shape.is_scalar() ? stretches_[loop].shared_work : stretches_[loop].work) += cost;
       if (is_varying(&instruction) && isa<BinaryOperator, SelectInst, CallInst>(instruction) &&
           instruction.getType()->getScalarSizeInBits() > 1) {
         widths_[std::clamp(bit_ceil(bits_of(instruction)), 16U, 64U)] += weight;
@@ -77,7 +112,6 @@ class Profiler {
     const Shape address = shapes_.of(getLoadStorePointerOperand(&instruction));
     if (address.kind == Shape::uniform) return 1;
 
-    profile.has_narrow_access |= element_bytes(instruction) < 4;
     profile.rows_share_loads |= !address.by_row && loop != nullptr;
     const AccessGroup& group = groups_.of(instruction);
     const auto members = static_cast<double>(group.members.size());
@@ -90,12 +124,49 @@ class Profiler {
     return (isa<LoadInst>(instruction) ? 2.5 : 3.5) * lanes_ / std::min(members, 4.0);
   }
 
+  void compare_rows(Function& item) {
+    ScalarEvolution& evolution = analyses_.evolution;
+    ValueToSCEVMapTy next_row;
+    for (Argument& id : item.args()) {
+      if (shapes_.of(&id).by_row)
+        next_row[&id] = evolution.getAddExpr(evolution.getSCEV(&id), evolution.getOne(id.getType()));
+    }
+    DenseMap<const Value*, unsigned> loads;
+    for (Instruction& access : instructions(item)) {
+      const Value* pointer = getLoadStorePointerOperand(&access);
+      if (pointer == nullptr || !shapes_.of(pointer).by_row || shapes_.tile().rows == 1) continue;
+      if (!windows_of(groups_.of(access), shapes_).empty()) {
+        profile.is_stencil |= isa<LoadInst>(access) && ++loads[getUnderlyingObject(pointer, 0)] >= smallest_stencil;
+        continue;
+      }
+      const SCEV* address = address_of(access, evolution, true);
+      const auto* step = dyn_cast<SCEVConstant>(
+          evolution.getMinusSCEV(SCEVParameterRewriter::rewrite(address, evolution, next_row), address));
+      profile.rows_share_lines |= step != nullptr && !step->isZero() && step->getAPInt().abs().ule(cache_line / 4);
+    }
+  }
+
+  /// Cycles, as on most processors.
+  [[nodiscard]] double latency_of(const Instruction& instruction) const {
+    if (!is_varying(&instruction) || isa<PHINode, GetElementPtrInst, BitCastInst, FreezeInst>(instruction)) return 0;
+
+    if (isa<LoadInst>(instruction)) return is_varying(instruction.getOperand(0)) ? 24 : 6;
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    const Intrinsic::ID id = call != nullptr ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
+    if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv || id == Intrinsic::sqrt) return 16;
+    if (instruction.getOpcode() == Instruction::Mul) return bits_of(instruction) > 32 ? 8 : 5;
+    const bool is_real =
+        any_of(instruction.operand_values(), [](const Value* value) { return value->getType()->isFloatingPointTy(); });
+    return is_real && id != Intrinsic::fabs && !isa<SelectInst, UnaryOperator>(instruction) ? 4 : 1;
+  }
+
   const Shapes& shapes_;
   LoopAnalyses analyses_;
   AccessGroups groups_;
   double lanes_;
   SmallPtrSet<const Loop*, 4> row_loops_;
   std::map<unsigned, double> widths_;
+  MapVector<const Loop*, Stretch> stretches_;
 };
 
 }  // namespace

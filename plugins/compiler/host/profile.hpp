@@ -1,6 +1,7 @@
 // What a work-item's code would be like as vector code, for those who choose how to tile it.
 #pragma once
 
+#include "host/overlap.hpp"
 #include "vectorizer/shapes.hpp"
 
 namespace tenon::compiler::host {
@@ -10,14 +11,19 @@ struct Profile {
   double scalar_cost = 0;
   double vector_cost = 0;
   unsigned instructions = 0;
+  std::uint64_t private_bytes = 0;
   unsigned element_bits = 32;  ///< The width that most vector arithmetic has, or at least fits.
   unsigned carried_bits = 0;   ///< The most that one loop keeps from iteration to iteration, in each lane.
-  bool has_loop = false;
+
   bool has_barrier = false;
   bool has_divergent_loop = false;
-  bool has_narrow_access = false;
+
   bool rows_share_loads = false;
+  bool is_stencil = false;        ///< A row's many loads from one array are likely to be the next row's too.
+  bool rows_share_lines = false;  ///< Where lanes lie far apart, rows lie next to each other.
+  bool has_prefetches = false;
   bool walks_rows = false;  ///< In an innermost loop, each work-item goes along memory of its own.
+  std::vector<Stretch> stretches;
 };
 
 Profile profile_of(llvm::Function& item, const Shapes& shapes);

@@ -1,12 +1,13 @@
-// Chooses which work-items run in lockstep. Lanes go along the axis on which accesses lie closest together. More parts
-// hide latency and share loads, until they run out of registers or the code grows too long.
+// Lanes go along the axis on which accesses lie closest together. More parts hide latency and share loads, until they
+// run out of registers or the code grows too long.
+#include "host/tiling.hpp"
+
 #include <llvm/Analysis/TargetTransformInfo.h>
 
 #include <algorithm>
 #include <bit>
 
 #include "common/passes.hpp"
-#include "host/lowering.hpp"
 #include "host/profile.hpp"
 
 namespace tenon::compiler::host {
@@ -16,6 +17,9 @@ namespace {
 
 /// Vector instructions in a tile's code.
 constexpr unsigned longest_code = 2500;
+/// Of a tile, so that they stay in the cache.
+constexpr std::uint64_t most_private_bytes = 128U << 10;
+
 /// Another axis must be this much cheaper than x.
 constexpr double worth_turning = 0.85;
 
@@ -36,6 +40,68 @@ unsigned fitting(unsigned most, unsigned unit, unsigned size) {
   while (count > 1 && sdk::round_up(size, count * unit) * 8 > sdk::round_up(size, unit) * 9) count /= 2;
   return count;
 }
+
+class TileChoice {
+ public:
+  TileChoice(const Profile& profile, const Launches& launches, const TargetTransformInfo& target)
+      : profile_(profile),
+        extent_(launches.extent()),
+        lanes_(std::min(std::max(vector_bits(target) / profile.element_bits, 4U), std::bit_ceil(extent_[0]))),
+        lane_bits_(target.getNumberOfRegisters(target.getRegisterClassForType(true)) * vector_bits(target) / lanes_),
+        affordable_(std::clamp<std::uint64_t>(most_private_bytes / lanes_ / (profile.private_bytes + 1), 1,
+                                              std::max(1U, longest_code / (profile.instructions + 1)))),
+        in_registers_(std::max(1U, lane_bits_ / 2 / std::max(profile.carried_bits, profile.element_bits))) {}
+
+  [[nodiscard]] Tile likeliest() const {
+    const auto [width, height, depth] = extent_;
+    const Tile whole_group{lanes_, sdk::divide_up(width, lanes_), height};
+    if (profile_.has_barrier && !profile_.has_divergent_loop && depth == 1 &&
+        whole_group.parts() <= std::min(affordable_, in_registers_)) {
+      return whole_group;
+    }
+    const unsigned parts = profile_.has_barrier && !profile_.walks_rows
+                               ? std::min(4U, in_registers_)
+                               : quickest_parts(profile_.stretches, 4, lane_bits_);
+    if (height == 1) return arranged(parts, parts);
+    if (profile_.rows_share_loads && !profile_.has_divergent_loop) {
+      const unsigned most = std::min({16U, in_registers_, affordable_});
+      return arranged(most, std::min(most > 4 ? most / 4 : most, profile_.walks_rows ? parts : 4));
+    }
+    if (profile_.has_barrier) return arranged(parts, parts);
+    if (profile_.rows_share_lines) return arranged(4, 1);
+    if (profile_.is_stencil) return arranged(std::max(parts, 2U), 1);
+    // Work-items that lie close together tend to leave a loop together.
+    return arranged(parts, profile_.has_divergent_loop ? std::max(parts / 2, 1U) : parts);
+  }
+
+  /// With half and twice the parts, and with rows in place of columns.
+  [[nodiscard]] std::array<Tile, 3> neighbours_of(const Tile& tile) const {
+    const unsigned parts = std::bit_floor(tile.parts());
+    const unsigned more = parts < 16 && parts <= affordable_ ? 2 * parts : parts;
+    const bool is_wide = tile.columns >= tile.rows;
+    return {fitted(std::max(parts / 2, 1U), is_wide ? std::max(tile.columns / 2, 1U) : tile.columns),
+            fitted(more, tile.rows == 1 ? more : tile.columns), fitted(parts, is_wide ? 1 : parts)};
+  }
+
+ private:
+  [[nodiscard]] Tile arranged(unsigned parts, unsigned most_columns) const {
+    return fitted(std::min(parts, affordable_), most_columns);
+  }
+
+  [[nodiscard]] Tile fitted(unsigned parts, unsigned most_columns) const {
+    Tile tile{lanes_, fitting(std::min(parts, most_columns), lanes_, extent_[0])};
+    tile.rows = fitting(parts / tile.columns, 1, extent_[1]);
+    if (!profile_.walks_rows) tile.columns = fitting(parts / tile.rows, lanes_, extent_[0]);
+    return tile;
+  }
+
+  const Profile& profile_;
+  std::array<std::uint32_t, 3> extent_;
+  unsigned lanes_;
+  unsigned lane_bits_;  ///< Of all registers.
+  unsigned affordable_;
+  unsigned in_registers_;
+};
 
 }  // namespace
 
@@ -83,38 +149,30 @@ void choose_axes(Function& item, Launches& launches, const TargetTransformInfo& 
   }
 }
 
-Tile choose_tile(Function& item, const Launches& launches, const TargetTransformInfo& target) {
-  Tile tile{.lanes = vector_bits(target) / 32};
-  if (launches.lockstep) return {tile.lanes, warp_width / tile.lanes};
-  const auto [width, height, depth] = launches.extent();
-  if (width == 1) return {};
-  const Profile profile = sample_profile(item, launches, tile.lanes);
-  if (profile.scalar_cost < profile.vector_cost && !profile.has_barrier) return {};
+std::vector<Form> list_forms(Function& item, const Launches& launches, const TargetTransformInfo& target) {
+  const Tile one_vector{.lanes = vector_bits(target) / 32};
+  if (launches.lockstep) return {{{one_vector.lanes, warp_width / one_vector.lanes}}};
+  if (launches.extent()[0] == 1) return {{}};
+  const Profile profile = sample_profile(item, launches, one_vector.lanes);
+  const bool favours_scalars = profile.scalar_cost < profile.vector_cost && !profile.has_barrier;
   // Code for any local size is what a first launch waits for, so it is the quickest to compile.
-  if (!launches.knows_local()) return tile;
+  if (!launches.knows_local()) return {{favours_scalars ? Tile() : one_vector}};
 
-  tile.lanes = std::min(std::max(vector_bits(target) / profile.element_bits, 4U), std::bit_ceil(width));
-  const unsigned register_bits =
-      target.getNumberOfRegisters(target.getRegisterClassForType(true)) * vector_bits(target);
-  const unsigned affordable = std::max(1U, longest_code / std::max(profile.instructions, 1U));
-  const unsigned in_registers = register_bits / 2 / tile.lanes / std::max(profile.carried_bits, profile.element_bits);
+  const TileChoice choice(profile, launches, target);
+  const Tile tile = choice.likeliest();
+  const bool keeps_order = tile.parts() > 1 && !profile.is_stencil && has_long_chains(profile.stretches);
+  const Form likeliest{tile, keeps_order ? Order::kept : Order::scheduled};
+  if (favours_scalars) return {{}, likeliest};
 
-  const Tile whole_group{tile.lanes, sdk::divide_up(width, tile.lanes), height};
-  if (profile.has_barrier && !profile.has_divergent_loop && depth == 1 &&
-      whole_group.parts() <= std::min(affordable, in_registers)) {
-    return whole_group;
-  }
-
-  unsigned parts = profile.has_loop || profile.has_barrier || profile.has_narrow_access ? 4 : 2;
-  // Each lane is a stream for the prefetcher, and rows often compete for one set of the cache.
-  const unsigned most_columns = profile.walks_rows ? 1 : parts;
-  if (profile.walks_rows) parts = 1;
-  if (profile.rows_share_loads && height > 1 && !profile.has_divergent_loop) parts = 16;
-  parts = std::min({parts, affordable, std::max(in_registers, 1U)});
-  tile.columns = fitting(std::min(parts > 4 ? parts / 4 : parts, most_columns), tile.lanes, width);
-  tile.rows = fitting(parts / tile.columns, 1, height);
-  if (!profile.walks_rows) tile.columns = fitting(parts / tile.rows, tile.lanes, width);
-  return tile;
+  std::vector forms{likeliest};
+  const auto add = [&](const Form& form) {
+    if (!is_contained(forms, form)) forms.push_back(form);
+  };
+  if (profile.has_divergent_loop || !profile.has_barrier) add({});
+  if (profile.has_prefetches) add({tile, likeliest.order, false});
+  for (const Tile& other : choice.neighbours_of(tile)) add({other, likeliest.order});
+  if (tile.parts() > 1) add({tile, keeps_order ? Order::scheduled : Order::kept});
+  return forms;
 }
 
 }  // namespace tenon::compiler::host

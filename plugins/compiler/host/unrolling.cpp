@@ -5,6 +5,7 @@
 //   for (k = 0; k < n; ++k) a[row * n + k]       unrolled in part: each lane loads a piece of its row at once
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "common/loops.hpp"
@@ -13,6 +14,7 @@
 
 namespace tenon::compiler::host {
 using namespace llvm;
+using namespace PatternMatch;
 
 namespace {
 
@@ -55,7 +57,9 @@ bool doubles_or_halves(const Loop& loop) {
     BinaryOperator* next = nullptr;
     Value* start = nullptr;
     Value* step = nullptr;
-    return matchSimpleRecurrence(&phi, next, start, step) && isa<Constant>(start) && next->isShift();
+    const auto shifts_by_it = [&](const User* user) { return match(user, m_Shift(m_Constant(), m_Specific(&phi))); };
+    return matchSimpleRecurrence(&phi, next, start, step) && isa<Constant>(start) &&
+           (next->isShift() || any_of(phi.users(), shifts_by_it));
   });
 }
 

@@ -127,8 +127,17 @@ class Arithmetic {
     const bool is_signed = is_signed_division(instruction_);
     Type* real = values_.vector_type(bits > 16 ? builder_.getDoubleTy() : builder_.getFloatTy());
     const auto to_real = is_signed ? Instruction::SIToFP : Instruction::UIToFP;
-    Value* ratio =
-        builder_.CreateFDiv(builder_.CreateCast(to_real, dividend, real), builder_.CreateCast(to_real, divisor, real));
+    Value* real_dividend = builder_.CreateCast(to_real, dividend, real);
+    Value* ratio = nullptr;
+    if (Value* shared = instruction_.getOperand(1); values_.shapes.of(shared).kind == Shape::uniform) {
+      // One reciprocal serves all lanes. It is a little too large, so that no whole quotient is rounded down.
+      Value* one = ConstantFP::get(real->getScalarType(), bits > 16 ? 1 + 0x1p-50 : 1 + 0x1p-20);
+      Value* reciprocal =
+          builder_.CreateFDiv(one, builder_.CreateCast(to_real, values_.first(shared, part_), one->getType()));
+      ratio = builder_.CreateFMul(real_dividend, values_.splat(reciprocal));
+    } else {
+      ratio = builder_.CreateFDiv(real_dividend, builder_.CreateCast(to_real, divisor, real));
+    }
     Value* quotient =
         builder_.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI, ratio, dividend->getType());
     if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;

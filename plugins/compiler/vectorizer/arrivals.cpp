@@ -79,11 +79,11 @@ void ArrivalAlgebra::add(Arrivals& pending, const Arrivals& more) {
   }
 }
 
-void ArrivalAlgebra::fork(Value* condition, Arrivals& pending, const Mask& known, function_ref<void()> then,
-                          function_ref<void()> otherwise) {
+BranchInst& ArrivalAlgebra::fork(Value* condition, Arrivals& pending, const Mask& known, function_ref<void()> then,
+                                 function_ref<void()> otherwise) {
   std::array ends{values_.new_block(), values_.new_block()};
   BasicBlock* after = values_.new_block();
-  builder_.CreateCondBr(condition, ends[0], ends[1]);
+  BranchInst& branch = *builder_.CreateCondBr(condition, ends[0], ends[1]);
   std::array<Arrivals, 2> sides;
   const Arrivals before = pending;
   for (const int side : {0, 1}) {
@@ -120,6 +120,7 @@ void ArrivalAlgebra::fork(Value* condition, Arrivals& pending, const Mask& known
     const Mask theirs = spelled_out(right.mask);
     for (auto [ours, other] : zip(left.mask, theirs)) ours = join(ours, other);
   }
+  return branch;
 }
 
 void ArrivalAlgebra::start_carrying(Arrival& arrival, BasicBlock* before, bool with_mask) {

@@ -38,8 +38,8 @@ class ArrivalAlgebra {
 
   /// Emits `if (condition) then else otherwise`. Each side starts from `pending` and may change it. `known` is a mask
   /// that was made before the branch.
-  void fork(llvm::Value* condition, Arrivals& pending, const Mask& known, llvm::function_ref<void()> then,
-            llvm::function_ref<void()> otherwise);
+  llvm::BranchInst& fork(llvm::Value* condition, Arrivals& pending, const Mask& known, llvm::function_ref<void()> then,
+                         llvm::function_ref<void()> otherwise);
 
   /// Replaces each value that `arrival` carries around a loop by a phi, whose first edge comes from `before`.
   void start_carrying(Arrival& arrival, llvm::BasicBlock* before, bool with_mask);

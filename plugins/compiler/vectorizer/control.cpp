@@ -5,6 +5,7 @@
 //   if (x < n) a(); else b();   =>   if (any(m = x < n)) a() under m;  if (any(!m)) b() under !m;
 //   while (p) a();              =>   for (m = p; any(m); m &= p) a() under m;
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
 #include "vectorizer/arrivals.hpp"
@@ -119,15 +120,17 @@ class Vectorizer {
         pending = emit_node(under(in, mask));
         continue;
       }
-      if (in.mask_may_be_empty && is_cheaper_than_a_test(*block)) {
+      if (in.mask_may_be_empty && !shapes_.is_rare(block) && is_cheaper_than_a_test(*block)) {
         Arrivals out = emit_node(under(in, algebra_.lanes(in)));
         for (auto& [place, arrival] : out) arrival.mask_may_be_empty = true;
         algebra_.add(pending, out);
         continue;
       }
       const auto emit_if = [&](Value* condition, const Mask& lanes, function_ref<void()> otherwise) {
-        algebra_.fork(
+        BranchInst& branch = algebra_.fork(
             condition, pending, in.mask, [&] { algebra_.add(pending, emit_node(under(in, lanes))); }, otherwise);
+        if (shapes_.is_rare(block))
+          branch.setMetadata(LLVMContext::MD_prof, MDBuilder(branch.getContext()).createUnlikelyBranchWeights());
       };
       const auto emit_masked = [&] { emit_if(algebra_.anybody(in), in.mask, [] {}); };
       if (mask.empty() && !in.mask.empty() && deserves_unmasked_copy(*in.block)) {
@@ -162,6 +165,7 @@ class Vectorizer {
   }
 
   bool spend_on(ArrayRef<BasicBlock*> region) {
+    if (shapes_.is_rare(region.front())) return false;
     std::size_t cost = 0;
     for (const BasicBlock* block : region) cost += block->size() * options_.tile.parts();
     if (cost > budget_) return false;

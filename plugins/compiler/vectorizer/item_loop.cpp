@@ -83,7 +83,7 @@ void ItemLoop::run_from(unsigned first_item, Value* bits, function_ref<void(Valu
   state->addIncoming(next, builder.GetInsertBlock());
   BranchInst* again =
       builder.CreateCondBr(builder.CreateICmpNE(next, builder.getInt64(counts ? values_.tile.lanes : 0)), loop, after);
-  if (!counts) forbid_unrolling(*again);
+  if (!counts) set_unrolling(*again, 1);
   builder.SetInsertPoint(after);
 }
 

@@ -105,7 +105,8 @@ void access_as_words(Instruction& access) {
   Type* type = getLoadStoreType(&access);
   const unsigned bits = type->getPrimitiveSizeInBits();
   const bool is_odd = type->isIntegerTy() && bits % 8 == 0 && (bits > 64 || !isPowerOf2_32(bits));
-  const bool is_narrow = type->isVectorTy() && is_contained({8U, 16U}, type->getScalarSizeInBits()) && bits % 16 == 0;
+  const bool is_narrow =
+      type->isVectorTy() && type->getScalarSizeInBits() < 32 && bits % (type->isIntOrIntVectorTy(1) ? 8 : 16) == 0;
   if (!is_odd && !is_narrow) return;
   const unsigned unit = std::min(32U, 1U << countr_zero(bits));
   IRBuilder<> builder(&access);

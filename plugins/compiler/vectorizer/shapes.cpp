@@ -4,15 +4,32 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/ProfDataUtils.h>
 
 #include <utility>
 
 namespace tenon::compiler {
 using namespace llvm;
 
+namespace {
+
+bool is_unlikely_side(const BasicBlock& block) {
+  const BasicBlock* before = block.getSinglePredecessor();
+  SmallVector<std::uint32_t> weights;
+  if (before == nullptr || !extractBranchWeights(*before->getTerminator(), weights) || weights.size() != 2)
+    return false;
+  const unsigned side = before->getTerminator()->getSuccessor(0) == &block ? 0 : 1;
+  return weights[side] < weights[1 - side] / 100;
+}
+
+}  // namespace
+
 Shapes::Shapes(Function& function, const Seeds& seeds, const Tile& tile)
     : dominators_(function), loops_(dominators_), tile_(tile), has_rows_(!seeds.along_y.empty()) {
   append_range(order_, ReversePostOrderTraversal<Function*>(&function));
+  for (const BasicBlock* block : drop_begin(order_)) {
+    if (is_unlikely_side(*block) || is_rare(dominators_.getNode(block)->getIDom()->getBlock())) rare_.insert(block);
+  }
   for (const auto& [seed, zeros] : seeds.along_x) {
     shapes_[seed] = {.kind = Shape::strided, .stride = 1};
     zero_bits_[seed] = zeros;

@@ -71,6 +71,9 @@ class Shapes {
   /// Whether some work-items can leave while others go on.
   [[nodiscard]] bool is_divergent(const llvm::Loop* loop) const { return divergent_loops_.contains(loop); }
 
+  /// Whether only a branch that the source marks as unlikely leads here.
+  [[nodiscard]] bool is_rare(const llvm::BasicBlock* block) const { return rare_.contains(block); }
+
   /// Of a seed, in the first lane.
   [[nodiscard]] unsigned zero_bits(const llvm::Value* seed) const { return zero_bits_.lookup(seed); }
   /// Gives `shape` these offsets, as a stride if they have one.
@@ -97,6 +100,7 @@ class Shapes {
   llvm::DenseMap<const llvm::Value*, Shape> shapes_;
   llvm::DenseSet<const llvm::BasicBlock*> divergent_branches_;
   llvm::DenseSet<const llvm::BasicBlock*> joins_;
+  llvm::DenseSet<const llvm::BasicBlock*> rare_;
   llvm::DenseSet<const llvm::Loop*> divergent_loops_;
 };
 

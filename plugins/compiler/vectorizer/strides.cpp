@@ -241,6 +241,8 @@ Shape infer_shape(const Instruction& instruction, const Shapes& shapes) {
     return {.kind = shapes.of(instruction.getOperand(1)).is_scalar() ? Shape::uniform : Shape::varying,
             .by_row = has_rows};
   }
+  // Only estimates meet a private variable. By the time of vectorizing, most lie interleaved in the tile's frame.
+  if (isa<AllocaInst>(instruction)) return {.kind = Shape::strided, .by_row = has_rows, .stride = 4};
   if (runs_per_item(instruction)) return {.kind = Shape::varying, .by_row = true};
   if (inherited.kind == Shape::uniform) return inherited;
   if (inherited.kind == Shape::varying || !can_have_stride(&instruction)) {

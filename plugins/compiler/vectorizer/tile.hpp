@@ -18,6 +18,7 @@ struct Tile {
   [[nodiscard]] unsigned width() const { return lanes * columns; }
   [[nodiscard]] unsigned parts() const { return columns * rows; }
   [[nodiscard]] unsigned items() const { return width() * rows; }
+  bool operator==(const Tile&) const = default;
 };
 
 /// The parameters that tell work-items apart. The vectorized function receives those of the tile's first work-item.

@@ -27,5 +27,5 @@ GEOMETRIES(real)
 BUILTIN real normalize(real p) { return choose((p == 0) | (p != p), p, copysign((real)1, p)); }
 
 BINARY(hypot, real) {
-  return choose((fabs(x) == INFINITE) | (fabs(y) == INFINITE), INFINITE, length(PICK((float2)(x, y), (double2)(x, y))));
+  return choose((fabs(x) == INFINITE) | (fabs(y) == INFINITE), INFINITE, length((real_pair)(x, y)));
 }

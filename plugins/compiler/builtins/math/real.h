@@ -4,14 +4,17 @@
 // The polynomials are minimax fits of the function's relative error.
 #undef real
 #undef real_bits
+#undef real_pair
 #undef PICK
 #if SINGLE
 #define real float
 #define real_bits uint
+#define real_pair float2
 #define PICK(for_float, for_double) (for_float)
 #else
 #define real double
 #define real_bits ulong
+#define real_pair double2
 #define PICK(for_float, for_double) (for_double)
 #endif
 

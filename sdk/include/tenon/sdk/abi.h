@@ -280,6 +280,7 @@ typedef struct tenon_compile_request {
   uint64_t global[3]; /* Promise, unless zeros. */
   tenon_bytes arguments;
   tenon_bytes fixed; /* By parameter, one byte: nonzero promises the value that `arguments` holds. */
+  uint32_t form;     /* Host: which of tenon_host_kernel::forms to make. It wraps around. */
 } tenon_compile_request;
 
 /* Where a launch lies in the whole grid, so that one with more groups than CUDA allows can be split. It follows the
@@ -326,6 +327,7 @@ typedef struct tenon_host_kernel {
   uint64_t tile_bytes;
   uint64_t local_bytes;   /* The kernel's own local variables: part of `fixed_bytes`. */
   uint64_t private_bytes; /* Per work-item. */
+  uint32_t forms; /* The forms of one request differ only in speed. The first is the likeliest to be quickest. */
 } tenon_host_kernel;
 
 typedef uint32_t tenon_log_level;

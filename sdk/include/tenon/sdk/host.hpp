@@ -64,7 +64,8 @@ class Host {
                                         .local = {target.local[0], target.local[1], target.local[2]},
                                         .global = {target.global[0], target.global[1], target.global[2]},
                                         .arguments = to_abi(target.arguments),
-                                        .fixed = to_abi(target.fixed)};
+                                        .fixed = to_abi(target.fixed),
+                                        .form = target.form};
     tenon_artifact* artifact = nullptr;
     check(abi_->compile(abi_, &request, &artifact));
     return take(artifact);

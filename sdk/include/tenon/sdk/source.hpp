@@ -123,6 +123,7 @@ struct Target {
   std::array<std::uint64_t, 3> global{};
   std::string arguments;
   std::string fixed;
+  std::uint32_t form = 0;
 
   [[nodiscard]] bool has(std::uint32_t flag) const noexcept { return (variant & flag) != 0; }
   bool operator==(const Target&) const = default;
@@ -137,7 +138,8 @@ inline Target target_of(const tenon_compile_request& theirs) {
           .local = std::to_array(abi.local),
           .global = std::to_array(abi.global),
           .arguments = from_abi(abi.arguments),
-          .fixed = from_abi(abi.fixed)};
+          .fixed = from_abi(abi.fixed),
+          .form = abi.form};
 }
 
 }  // namespace tenon::sdk

@@ -41,7 +41,7 @@ auto fields(Is<sdk::Source> auto& v) {
                   v.optimization, v.flags, v.max_registers);
 }
 auto fields(Is<sdk::Target> auto& v) {
-  return std::tie(v.kind, v.architecture, v.kernel, v.variant, v.local, v.global, v.arguments, v.fixed);
+  return std::tie(v.kind, v.architecture, v.kernel, v.variant, v.local, v.global, v.arguments, v.fixed, v.form);
 }
 auto fields(Is<sdk::Parameter> auto& v) {
   return std::tie(v.kind, v.name, v.type_name, v.scalar, v.lanes, v.element_size, v.element_alignment, v.flags,

@@ -1,0 +1,97 @@
+#include "contest.hpp"
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <tenon/sdk/waiting.hpp>
+
+#include "groups.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// After the first challenger, compiles take at most a tenth of the kernel's time, and contests a quarter.
+constexpr int runs_per_compile = 10;
+constexpr std::chrono::nanoseconds least_rest = 100ms;
+
+/// It stands still while the thread is not running.
+std::chrono::nanoseconds thread_time() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
+}  // namespace
+
+Contest::Contest(sdk::Host host, std::string name, Build build, std::optional<std::uint32_t> only_form, tenon_stop stop)
+    : host_(host), name_(std::move(name)), build_(std::move(build)) {
+  const auto start = std::chrono::steady_clock::now();
+  leader_ = &forms_.emplace_back(build_(only_form.value_or(0), stop));
+  unearned_ns_ = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+  is_open_ = !only_form && leader().abi().forms > 1;
+}
+
+void Contest::run(const tenon_launch& launch, std::uint64_t first, std::uint64_t end) {
+  if (!is_open_.load(std::memory_order_relaxed)) {
+    run_groups(leader(), launch, first, end);
+  } else if (const sdk::HostKernel* challenger = challenger_.load(std::memory_order_acquire)) {
+    compare(*challenger, launch, first, end);
+  } else {
+    const auto start = std::chrono::steady_clock::now();
+    run_groups(leader(), launch, first, end);
+    spend(std::chrono::steady_clock::now() - start);
+  }
+}
+
+void Contest::compare(const sdk::HostKernel& challenger, const tenon_launch& launch, std::uint64_t first,
+                      std::uint64_t end) {
+  // Taking strict turns could fall into step with a pattern in the launches.
+  constexpr std::uint32_t golden_ratio = 0x9e3779b9;
+  const bool challenger_starts = turns_.fetch_add(golden_ratio, std::memory_order_relaxed) >> 31 != 0;
+  const std::array bounds{first, first + ((end - first + 1) / 2), end};
+  for (const int half : {0, 1}) {
+    if (bounds[half] == bounds[half + 1]) continue;
+    const Score::Side side = challenger_starts == (half == 0) ? Score::challenger : Score::leader;
+    const auto start = thread_time();
+    run_groups(side == Score::challenger ? challenger : leader(), launch, bounds[half], bounds[half + 1]);
+    const auto time = thread_time() - start;
+
+    const std::scoped_lock lock(mutex_);
+    if (challenger_ != &challenger) continue;
+    score_.add(side, bounds[half + 1] - bounds[half], time);
+    const auto winner = score_.winner();
+    if (!winner) continue;
+    if (winner == Score::challenger) {
+      leader_ = &challenger;
+      host_.log(TENON_LOG_DEBUG, name_ + " is quicker in form " + std::to_string(forms_.size() - 1));
+    }
+    challenger_ = nullptr;
+    unearned_ns_ = std::max(runs_per_compile * compile_time_, least_rest).count();
+    is_open_ = forms_.size() < challenger.abi().forms;
+    is_trying_ = false;
+  }
+}
+
+void Contest::spend(std::chrono::nanoseconds time) {
+  if (unearned_ns_.fetch_sub(time.count(), std::memory_order_relaxed) > time.count()) return;
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || is_trying_ || !is_open_ || unearned_ns_ > 0) return;
+  background_ = std::jthread([this, form = forms_.size()](std::stop_token token) { enter(form, sdk::stop_of(token)); });
+  is_trying_ = true;
+}
+
+void Contest::enter(std::uint32_t form, tenon_stop stop) try {
+  const auto start = std::chrono::steady_clock::now();
+  sdk::HostKernel code = build_(form, stop);
+  const std::scoped_lock lock(mutex_);
+  compile_time_ = std::chrono::steady_clock::now() - start;
+  score_ = {};
+  challenger_ = &forms_.emplace_back(std::move(code));
+} catch (const std::exception& error) {
+  is_open_ = false;
+  if (sdk::poll(stop) == TENON_OK) host_.log(TENON_LOG_WARN, name_ + " keeps its form: " + error.what());
+}
+
+}  // namespace tenon::cpu
