@@ -309,6 +309,25 @@ TEST(CpuForms, ShareOutEachGroupOnceWhileTheyCompete) {
   EXPECT_THAT(queue.read(visits), Each(launches));
 }
 
+// All that follows the rotation keeps its amounts from being known before code generation.
+TEST(CpuForms, RotateAConstantByZero) {
+  for (const char* form : {"0", "1", "2", "3", "4"}) {
+    const Context context =
+        Engine(isolated_options({{"backends.cpu.specialize", "always"}, {"backends.cpu.form", form}})).context("cpu");
+    const Kernel kernel = context.compile(R"(__kernel void k(__global uint* out, __global const uint* in) {
+      uint x = get_global_id(0), me = get_global_id(1) * 32 + x, last = 0;
+      ulong share = (in[me] + 1600UL) / rotate(16u, x);
+      if (in[x < 1 ? x : 2] != 0) { out[me] += in[x & 4]; return; }
+      for (uint n = x; n < 90; n += 32) last = x + n;
+      out[me] = share;
+      out[512 + me] = last + as_uint((float)x);
+    })");
+    const auto out = context.allocate<std::uint32_t>(1024);
+    context.default_queue().launch(kernel, {.global = {32, 16}}, out, context.upload(std::vector(512, 0U)));
+    EXPECT_THAT(context.default_queue().read(out.view(0, 2)), ElementsAre(100, 50)) << form;
+  }
+}
+
 TEST(CpuForms, WinByTimePerGroupOnceThatIsClear) {
   using cpu::Score;
   const auto winner_after = [](int runs, int challengers_microseconds) {

@@ -92,6 +92,7 @@ inline constexpr std::uint32_t start_state = finished_state - 1;
 bool reaches_barriers_together(llvm::Function& item);
 void split_at_barriers(TileCode& code, const Launches& launches);
 llvm::Function& export_group_loop(const TileCode& code, const Launches& launches);
+void guard_rotations_by_zero(llvm::Function& run);
 void widen_masks(llvm::Function& function, const Tile& tile, const llvm::TargetTransformInfo& target);
 
 std::string link_shared_object(const std::string& object, bool needs_libraries);

@@ -207,10 +207,10 @@ class Pipeline {
     code_.function = &export_group_loop(code_, launches_);
     for (const Tally& tally : tallies_) keep_tally(item(), tally, launches_.kernel);
     optimize(group_passes);
-    if (!optimizes_) return;
     if (code_.is_tiny()) optimize(unrolling_passes);
-    skip_idle_atomics(item());
-    widen_masks(item(), code_.tile, costs());
+    if (optimizes_) skip_idle_atomics(item());
+    guard_rotations_by_zero(item());
+    if (optimizes_) widen_masks(item(), code_.tile, costs());
   }
 
   Module& module_;
