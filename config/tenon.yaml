@@ -47,6 +47,7 @@
 #    processor: native          # Or an LLVM processor that this machine can run, such as x86-64-v3.
 #    vectorize: true
 #    specialize: background     # When to compile again for a launch's sizes and arguments. Or always, or never.
+#    form: -1                   # Times the forms of specialized code. 0 keeps to the compiler's guess.
 #  cuda:
 #    enabled: true
 #    pool_limit: 1GiB
