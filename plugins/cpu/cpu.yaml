@@ -9,6 +9,7 @@ settings:
     type: integer
     default: 0
     minimum: 0
+    maximum: 4096
     description: Threads that run one launch. 0 follows the affinity mask and the container's quota.
   vectorize:
     type: bool
@@ -27,4 +28,5 @@ settings:
     type: integer
     default: -1
     minimum: -1
+    maximum: 6
     description: Which form of specialized code runs. -1 times them and keeps the quickest, and 0 is the compiler's guess.

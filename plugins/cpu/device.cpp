@@ -11,10 +11,8 @@
 namespace tenon::cpu {
 namespace {
 
-constexpr std::int64_t max_threads = 4096;
-
 Settings read_settings(const sdk::Host& host) {
-  const std::int64_t threads = std::min(host.integer_setting("threads"), max_threads);
+  const std::int64_t threads = host.integer_setting("threads");
   const std::int64_t form = host.integer_setting("form");
   return {.threads = threads > 0 ? static_cast<unsigned>(threads) : usable_cores(),
           .vectorize = host.flag_setting("vectorize"),
