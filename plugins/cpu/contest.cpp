@@ -78,8 +78,13 @@ void Contest::spend(std::chrono::nanoseconds time) {
   if (unearned_ns_.fetch_sub(time.count(), std::memory_order_relaxed) > time.count()) return;
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || is_trying_ || !is_open_ || unearned_ns_ > 0) return;
-  background_ = std::jthread([this, form = forms_.size()](std::stop_token token) { enter(form, sdk::stop_of(token)); });
-  is_trying_ = true;
+  try {
+    background_ =
+        std::jthread([this, form = forms_.size()](std::stop_token token) { enter(form, sdk::stop_of(token)); });
+    is_trying_ = true;
+  } catch (const std::system_error& error) {
+    give_up(error);
+  }
 }
 
 void Contest::enter(std::uint32_t form, tenon_stop stop) try {
@@ -90,8 +95,12 @@ void Contest::enter(std::uint32_t form, tenon_stop stop) try {
   score_ = {};
   challenger_ = &forms_.emplace_back(std::move(code));
 } catch (const std::exception& error) {
+  if (sdk::poll(stop) == TENON_OK) give_up(error);
+}
+
+void Contest::give_up(const std::exception& reason) {
   is_open_ = false;
-  if (sdk::poll(stop) == TENON_OK) host_.log(TENON_LOG_WARN, name_ + " keeps its form: " + error.what());
+  host_.log(TENON_LOG_WARN, name_ + " keeps its form: " + reason.what());
 }
 
 }  // namespace tenon::cpu

@@ -31,6 +31,7 @@ class Contest {
   void compare(const sdk::HostKernel& challenger, const tenon_launch& launch, std::uint64_t first, std::uint64_t end);
   void spend(std::chrono::nanoseconds time);
   void enter(std::uint32_t form, tenon_stop stop);
+  void give_up(const std::exception& reason);
 
   const sdk::Host host_;
   const std::string name_;

@@ -34,16 +34,25 @@ bool ends_on_success(const Loop& loop, AtomicCmpXchgInst& exchange) {
          test == (leaves_if_true ? ICmpInst::ICMP_EQ : ICmpInst::ICMP_NE);
 }
 
+/// Whether a guess that was wrong is followed by what the address held.
+bool follows_memory(Value* guess, const Loop& loop, AtomicCmpXchgInst& exchange) {
+  if (const auto* load = dyn_cast<LoadInst>(guess))
+    return loop.contains(load) && load->getPointerOperand() == exchange.getPointerOperand();
+  const auto* phi = dyn_cast<PHINode>(guess);
+  return phi != nullptr && loop.contains(phi) &&
+         match(without_bitcast(phi->getIncomingValueForBlock(loop.getHeader())),
+               m_ExtractValue<0>(m_Specific(&exchange)));
+}
+
 /// The loop's one exchange, if all else in it is arithmetic on the guess that the exchange tests.
 AtomicCmpXchgInst* only_exchange(const Loop& loop) {
   BasicBlock& body = *loop.getHeader();
   const auto found = find_if(body, IsaPred<AtomicCmpXchgInst>);
   if (loop.getNumBlocks() > 1 || found == body.end()) return nullptr;
   auto* exchange = cast<AtomicCmpXchgInst>(found);
-  const Value* guess = without_bitcast(exchange->getCompareOperand());
+  Value* guess = without_bitcast(exchange->getCompareOperand());
   const bool is_pure =
-      isa<PHINode, LoadInst>(guess) && loop.contains(cast<Instruction>(guess)) &&
-      all_of(body, [&](const Instruction& other) {
+      follows_memory(guess, loop, *exchange) && all_of(body, [&](const Instruction& other) {
         return &other == exchange || &other == guess || (!isa<PHINode>(other) && !other.mayReadOrWriteMemory());
       });
   return is_pure && loop.isLoopInvariant(exchange->getPointerOperand()) && ends_on_success(loop, *exchange) ? exchange

@@ -35,8 +35,9 @@ double most_live_bits(ArrayRef<const Instruction*> code, const Loop* loop, const
     const auto* instruction = dyn_cast<Instruction>(value);
     const bool takes_register =
         instruction != nullptr && value->getType()->isSized() && shapes.of(value).kind == Shape::varying;
-    return takes_register ? std::clamp<double>(instruction->getDataLayout().getTypeSizeInBits(value->getType()), 16, 64)
-                          : 0;
+    return takes_register
+               ? std::clamp<unsigned>(instruction->getDataLayout().getTypeSizeInBits(value->getType()), 16, 64)
+               : 0;
   };
   SmallPtrSet<const Value*, 32> live;
   double total = 0;

@@ -130,7 +130,8 @@ class Pipeline {
     }
     lower_failures(kernel_);
     if (!source_.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO | TENON_COMPILE_CHECKED)) StripDebugInfo(module_);
-    fix_arithmetic(kernel_, has_fused_multiply_add(*machine_, kernel_));
+    const bool fuses = has_fused_multiply_add(*machine_, kernel_);
+    for (Function& function : module_) fix_arithmetic(function, fuses);
     const bool is_disjoint = launches_.target.has(TENON_VARIANT_DISJOINT);
     mark_disjoint_memory(kernel_, is_disjoint);
     if (is_disjoint && knows_its_memory_) tallies_ = mark_tallies(kernel_, launches_.kernel);

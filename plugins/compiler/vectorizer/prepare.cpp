@@ -90,13 +90,30 @@ bool has_vector_form(const Instruction& instruction) {
   if (isa<LoadInst, StoreInst>(instruction)) {
     const Type* type = getLoadStoreType(const_cast<Instruction*>(&instruction));
     const std::uint64_t bits = instruction.getDataLayout().getTypeSizeInBits(const_cast<Type*>(type));
-    return !instruction.isAtomic() && bits >= 8 && bits <= 64 && isPowerOf2_64(bits) && !type->isVectorTy() &&
-           !type->isAggregateType();
+    return bits >= 8 && bits <= 64 && isPowerOf2_64(bits) && !type->isVectorTy() && !type->isAggregateType();
   }
   if (!is_scalar(&instruction) && !instruction.getType()->isVoidTy() && !isa<AtomicCmpXchgInst>(instruction))
     return false;
   const auto* call = dyn_cast<CallInst>(&instruction);
   return call == nullptr || runs_per_item(*call) || isTriviallyVectorizable(call->getIntrinsicID());
+}
+
+/// Processors move each aligned element of a vector whole, so only the ordering needs more than a volatile access.
+void replace_atomicity_by_fences(Instruction& access) {
+  auto* load = dyn_cast<LoadInst>(&access);
+  auto* store = dyn_cast<StoreInst>(&access);
+  const AtomicOrdering ordering = load != nullptr ? load->getOrdering() : store->getOrdering();
+  IRBuilder<> after(access.getNextNode());
+  if (load != nullptr) {
+    load->setAtomic(AtomicOrdering::NotAtomic);
+    load->setVolatile(true);
+    if (isAcquireOrStronger(ordering)) after.CreateFence(AtomicOrdering::Acquire);
+  } else {
+    store->setAtomic(AtomicOrdering::NotAtomic);
+    store->setVolatile(true);
+    if (isReleaseOrStronger(ordering)) IRBuilder<>(store).CreateFence(AtomicOrdering::Release);
+    if (ordering == AtomicOrdering::SequentiallyConsistent) after.CreateFence(ordering);
+  }
 }
 
 /// Memory holds an i24 in three bytes, but a vector of them is packed differently. And shifts take a uchar4 apart more
@@ -162,6 +179,7 @@ void prepare_for_vectorizer(Function& function, TargetMachine& machine) {
     if (intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic() && intrinsic->use_empty()) {
       instruction->eraseFromParent();
     } else if (isa<LoadInst, StoreInst>(instruction)) {
+      if (instruction->isAtomic()) replace_atomicity_by_fences(*instruction);
       access_as_words(*instruction);
     }
   }

@@ -81,3 +81,15 @@ TEST(waits_for_the_other_side_of_a_branch) {
   }
   CHECK(seen == (id % 32 == 0 ? 5 : 0));
 }
+
+TEST(waits_on_an_atomic_of_its_own) {
+  __shared__ int flags[block_threads];
+  const int id = thread_in_block();
+  flags[id] = 0;
+  __syncthreads();
+  if (id >= 32) cuda::atomic_ref<int, cuda::thread_scope_block>(flags[id - 32]).store(id);
+  int seen = 0;
+  while (id < 32 && (seen = cuda::atomic_ref<int, cuda::thread_scope_block>(flags[id]).load()) == 0) {
+  }
+  CHECK(seen == (id < 32 ? id + 32 : 0));
+}

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <system_error>
 #include <tenon/sdk/host.hpp>
 #include <tenon/sdk/waiting.hpp>
 #include <thread>
@@ -104,20 +105,13 @@ class Variants {
     if (spent_ns_.fetch_add(time.count(), std::memory_order_relaxed) + time.count() < worth_a_compile.count()) return;
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock || is_compiling_ || !is_open() || find(launch) != nullptr) return;
-    background_ = std::jthread([this, target = describe(launch)](std::stop_token token) {
-      try {
-        add(target, stop_of(token));
-        host_.log(TENON_LOG_DEBUG, "specialized " + signature_.name);
-      } catch (const std::exception& error) {
-        is_open_ = false;
-        if (!token.stop_requested())
-          host_.log(TENON_LOG_WARN, signature_.name + " keeps its general code: " + error.what());
-      }
-      const std::scoped_lock finishing(mutex_);
-      spent_ns_ = 0;
-      is_compiling_ = false;
-    });
-    is_compiling_ = true;
+    try {
+      background_ =
+          std::jthread([this, target = describe(launch)](std::stop_token token) { add_in_background(target, token); });
+      is_compiling_ = true;
+    } catch (const std::system_error& error) {
+      give_up(error);
+    }
   }
 
  private:
@@ -185,6 +179,23 @@ class Variants {
     variants_.at(count).emplace(Variant{target, build_(target, stop)});
     count_.store(count + 1, std::memory_order_release);
     if (count + 1 == capacity) is_open_ = false;
+  }
+
+  void add_in_background(const Target& target, std::stop_token& token) {
+    try {
+      add(target, stop_of(token));
+      host_.log(TENON_LOG_DEBUG, "specialized " + signature_.name);
+    } catch (const std::exception& error) {
+      if (!token.stop_requested()) give_up(error);
+    }
+    const std::scoped_lock lock(mutex_);
+    spent_ns_ = 0;
+    is_compiling_ = false;
+  }
+
+  void give_up(const std::exception& reason) {
+    is_open_ = false;
+    host_.log(TENON_LOG_WARN, signature_.name + " keeps its general code: " + reason.what());
   }
 
   const Host host_;
