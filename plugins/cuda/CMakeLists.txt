@@ -27,7 +27,7 @@ endforeach()
 file(CONFIGURE OUTPUT standard_headers.inc CONTENT "@embedded@" @ONLY)
 
 # Apart from the plugin because it needs no GPU, so it can be tested without one.
-add_library(tenon_nvrtc STATIC chaining.cpp debug_info.cpp nvrtc.cpp nvrtc_library.cpp signatures.cpp)
+add_library(tenon_nvrtc STATIC chaining.cpp reductions.cpp debug_info.cpp nvrtc.cpp nvrtc_library.cpp signatures.cpp)
 set_target_properties(tenon_nvrtc PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_include_directories(tenon_nvrtc INTERFACE . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(tenon_nvrtc SYSTEM PUBLIC ${TENON_CUDA_INCLUDE_DIR})

@@ -6,6 +6,7 @@
 
 #include "chaining.hpp"
 #include "nvrtc.hpp"
+#include "reductions.hpp"
 
 namespace tenon::cuda {
 namespace {
@@ -118,7 +119,7 @@ std::map<std::string, std::size_t> count_global_loads(const std::string& ptx) {
 Compiled from_generated_ptx(const Context& context, sdk::Artifact artifact, const sdk::Source& origin,
                             tenon_stop stop) {
   const auto waiting = with_waits(artifact.code);
-  artifact.code = assemble(context, waiting.value_or(artifact.code), origin, stop);
+  artifact.code = assemble(context, with_reductions(waiting.value_or(artifact.code)), origin, stop);
   return {std::move(artifact), waiting.has_value()};
 }
 
@@ -131,7 +132,7 @@ Compiled from_nvrtc(const Context& context, const sdk::Source& source, tenon_sto
       source.extra_flags.empty() && !source.has(TENON_COMPILE_DEBUG) && ptx.find(".shared") == std::string::npos;
   const auto waiting = assembles_alike ? with_waits(ptx) : std::nullopt;
   try {
-    if (waiting) artifact.code = assemble(context, *waiting, source, stop);
+    if (waiting) artifact.code = assemble(context, with_reductions(*waiting), source, stop);
   } catch (const sdk::Error& error) {
     // A driver takes the cubins of a later minor version, but not its PTX.
     if (error.code() != TENON_COMPILATION) throw;

@@ -8,6 +8,7 @@
 
 #include "chaining.hpp"
 #include "helpers.hpp"
+#include "reductions.hpp"
 
 namespace tenon::test {
 namespace {
@@ -38,6 +39,20 @@ TEST(Nvrtc, OnlyKernelsThatAWaitProtectsMayStartEarly) {
               testing::AllOf(HasSubstr("griddepcontrol.wait"), testing::Not(HasSubstr("launch_dependents"))));
   EXPECT_EQ(chained("*x = __ldg(x + n);"), "none");
   EXPECT_EQ(chained("++*x;", 80), "none");
+}
+
+TEST(Nvrtc, AtomicsWhoseResultsGoUnusedBecomeReductions) {
+  const auto reduced = [](const std::string& body) {
+    const std::string text =
+        "__global__ void first(int* x) { x[1] = atomicMin(x, 1); } __global__ void k(int* x) {" + body + "}";
+    return cuda::with_reductions(compile({.text = text}, 90).intermediate);
+  };
+  EXPECT_THAT(reduced("atomicOr(x, 1); x[2] = atomicAdd(x + 1, 2);"),
+              testing::AllOf(testing::ContainsRegex(R"(red\.global\.or\.b32\s+\[%rd[0-9]+\], 1;)"),
+                             HasSubstr("atom.global.add"), HasSubstr("atom.global.min")));
+  for (const char* body : {"atomicOr(x, 1); __threadfence();", "atomicExch(x, 1); atomicCAS(x, 1, 2);"}) {
+    EXPECT_THAT(reduced(body), testing::Not(HasSubstr("red."))) << body;
+  }
 }
 
 TEST(Nvrtc, LeavesTheStackLimit) {
