@@ -94,19 +94,22 @@ TEST_P(RunCommand, TracesTheCompileAndEveryLaunch) {
 TEST_P(RunCommand, NamesPathsAndDefinesStayText) {
   Shell shell;
   const std::string odd = "é $(touch a) `touch b`;'\"\\{}%s";
+  // NVIDIA's OpenCL compiler refuses any other letters in a kernel's name.
+  const std::string name = GetParam() == std::string("opencl_gpu") ? "size" : "größe";
   shell.write(odd + "/h.h", "\xEF\xBB\xBF#define ONE \\\r\n  1  // größe\r\n");
   shell.write(odd + ".cl",
               "\xEF\xBB\xBF#include <h.h>\r\n\r\n"
-              "kernel void größe(global int* x) {\r\n  x[0] = ONE, x[1] = sizeof TEXT, x[2] = __LINE__;\r\n}");
+              "kernel void " +
+                  name + "(global int* x) {\r\n  x[0] = ONE, x[1] = sizeof TEXT, x[2] = __LINE__;\r\n}");
   const std::string text = "$(touch c) `touch d`;'>e %s";
   const Json report =
       json_of(shell.tenon("run --global 1 --print x --json --trace t.json --device",
                           {selector, odd + ".cl", "x=zeros:3", "-I", odd, "-D", "TEXT=\"" + text + "\""}));
   EXPECT_EQ(report.at("buffers").at("x"), Json({1, text.size() + 1, 4}));
-  EXPECT_EQ(report.at("kernel"), "größe");
+  EXPECT_EQ(report.at("kernel"), name);
   const Json trace = Json::parse(shell.read("t.json"));
   EXPECT_EQ(entry_of(trace, "name", odd + ".cl for " + selector).at("cat"), "compile");
-  EXPECT_EQ(entry_of(trace, "name", "größe").at("cat"), "launch");
+  EXPECT_EQ(entry_of(trace, "name", name).at("cat"), "launch");
   EXPECT_EQ(shell.files(), (Names{"t.json", odd, odd + ".cl"}));
 }
 

@@ -68,7 +68,11 @@ TEST_F(Worker, EndsALongCompileOnceNobodyWaitsForIt) {
 TEST_F(Worker, MakesPtxThatNvidiasAssemblerTakes) {
   const fs::path output = folder.path() / "output";
   if (!run_program({"ptxas", "--version"}, "/dev/null", output)) GTEST_SKIP() << "ptxas is not on the PATH";
-  for (sdk::Source source : workloads()) {
+  std::vector<sdk::Source> sources = workloads();
+  sources.push_back({.text = "constant int maß[] = {1, 5};"
+                             "kernel void größe(global int* ä) { local int ö[2]; ö[*ä] = maß[*ä]; *ä = ö[ä[1]]; }",
+                     .name = "names.cl"});
+  for (sdk::Source& source : sources) {
     for (const std::string architecture : {"sm_75", "sm_120"}) {
       source.flags = architecture == "sm_75" ? TENON_COMPILE_LINE_INFO : 0;
       const auto reply = ask(source, {.kind = TENON_TARGET_PTX, .architecture = architecture});

@@ -1,5 +1,6 @@
 #include "common/flatten.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
@@ -161,6 +162,19 @@ void internalize_variables(Module& module) {
   }
 }
 
+/// PTX has only ASCII names.
+std::string in_ascii(StringRef name) {
+  std::string spelled;
+  for (const char letter : name)
+    spelled += isASCII(letter) ? std::string(1, letter) : "$" + toHex(StringRef(&letter, 1));
+  return spelled;
+}
+
+void rename_for_ptx(Program& program) {
+  for (GlobalValue& value : program.module->global_values()) value.setName(in_ascii(value.getName()));
+  for (sdk::Signature& kernel : program.artifact.kernels) kernel.symbol = in_ascii(kernel.symbol);
+}
+
 bool has_calls_left(Function& function) {
   return any_of(collect<CallInst>(function), [](const CallInst* call) {
     return !call->isInlineAsm() && !is_deferred_call(*call) &&
@@ -226,6 +240,7 @@ void flatten(Program& program, const sdk::Source& source, tenon_target target) {
   }
   run_passes(module, "globaldce");
   lower_printf(module, target);
+  if (target == TENON_TARGET_PTX) rename_for_ptx(program);
   // Host code names lines when it fails.
   if (target == TENON_TARGET_PTX && !source.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO)) StripDebugInfo(module);
 }

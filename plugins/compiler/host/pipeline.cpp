@@ -53,15 +53,17 @@ constexpr const char* group_passes =
 
 std::unique_ptr<TargetMachine> make_host_machine(const std::string& architecture, unsigned optimization) {
   const std::string triple = sys::getProcessTriple();
-  if (architecture != "native") {
-    if (!make_machine(triple, "", "", 0)->getMCSubtargetInfo()->isCPUStringValid(architecture)) {
-      throw sdk::Error(TENON_CONFIGURATION, "'" + architecture + "' is not a processor that LLVM knows for " + triple);
-    }
-    return make_machine(triple, architecture, "", optimization);
+  const bool is_native = architecture == "native";
+  if (!is_native && !make_machine(triple, "", "", 0)->getMCSubtargetInfo()->isCPUStringValid(architecture)) {
+    throw sdk::Error(TENON_CONFIGURATION, "'" + architecture + "' is not a processor that LLVM knows for " + triple);
   }
   SubtargetFeatures features;
-  for (const auto& feature : sys::getHostCPUFeatures()) features.AddFeature(feature.first(), feature.second);
-  return make_machine(triple, sys::getHostCPUName(), features.getString(), optimization);
+  if (is_native) {
+    for (const auto& feature : sys::getHostCPUFeatures()) features.AddFeature(feature.first(), feature.second);
+  }
+  // LLVM 19 swaps the operands of a masked comparison of halves, and keeps its predicate.
+  if (Triple(triple).isX86()) features.AddFeature("avx512fp16", false);
+  return make_machine(triple, is_native ? sys::getHostCPUName() : architecture, features.getString(), optimization);
 }
 
 bool has_fused_multiply_add(const TargetMachine& machine, const Function& function) {
