@@ -1,9 +1,9 @@
 // From each language to a cubin, through the host's cache.
 #pragma once
 
-#include <tenon/sdk/artifact.hpp>
 #include <map>
 #include <string>
+#include <tenon/sdk/artifact.hpp>
 
 #include "context.hpp"
 

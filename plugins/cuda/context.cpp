@@ -13,7 +13,8 @@ std::unique_ptr<sdk::Queue> Context::create_queue(std::uint32_t flags) {
   int priority = 0;
   if ((flags & TENON_QUEUE_HIGH_PRIORITY) != 0) priority = greatest;
   if ((flags & TENON_QUEUE_LOW_PRIORITY) != 0) priority = least;
-  return std::make_unique<Queue>(*this, create<StreamHandle>(get(), cu().create_stream, CU_STREAM_NON_BLOCKING, priority), flags);
+  return std::make_unique<Queue>(
+      *this, create<StreamHandle>(get(), cu().create_stream, CU_STREAM_NON_BLOCKING, priority), flags);
 }
 
 std::unique_ptr<sdk::Program> Context::build(const sdk::Source& source, tenon_stop stop) {

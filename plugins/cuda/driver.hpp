@@ -3,11 +3,11 @@
 
 #include <cudaTypedefs.h>
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <tenon/sdk/error.hpp>
 #include <type_traits>
-#include <cstdint>
 
 namespace tenon::cuda {
 

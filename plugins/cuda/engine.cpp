@@ -4,7 +4,6 @@
 #include <bit>
 #include <tenon/sdk/grid.hpp>
 
-
 #include "compiler.hpp"
 
 namespace tenon::cuda {
@@ -46,7 +45,7 @@ sdk::Signature lay_out(sdk::Signature signature, const std::vector<sdk::Paramete
 std::vector<sdk::Signature> list_kernels(const Module& module, const std::vector<sdk::Signature>& described) {
   std::vector<sdk::Signature> kernels;
   for (const auto& [symbol, code] : module.kernels()) {
- const auto slots = list_slots(code.function);
+    const auto slots = list_slots(code.function);
     const std::size_t before = kernels.size();
     for (const sdk::Signature& signature : described) {
       if (signature.symbol == symbol) kernels.push_back(lay_out(signature, slots));
@@ -84,7 +83,7 @@ Program::Program(Context& its_context, const sdk::Source& source, Compiled compi
       from_opencl_c(source.language == TENON_LANGUAGE_OPENCL_C),
       intermediate(sdk::intermediate_source(source, source.optimization > 0 ? std::move(compiled.intermediate) : "")),
       global_loads(std::move(compiled.global_loads)),
- module(context, compiled, known_symbols(source, compiled), source.name, stop) {
+      module(context, compiled, known_symbols(source, compiled), source.name, stop) {
   const Scope scope(context.get());
   kernels = from_opencl_c ? std::move(compiled.kernels) : list_kernels(module, compiled.kernels);
   log = std::move(compiled.log);
@@ -114,7 +113,7 @@ Kernel::Kernel(const Program& its_program, const sdk::Signature& its_signature)
       signature(its_signature),
       multiprocessors_(program.context.device.info().compute_units),
       reads_much_(program.from_opencl_c && program.global_loads.at(signature.symbol) >= many_loads),
- general_(program.module.find(signature.symbol)),
+      general_(program.module.find(signature.symbol)),
       variants_(program.context.device.host, signature,
                 {.kind = TENON_TARGET_PTX,
                  .architecture = program.context.device.info().architecture,
@@ -156,14 +155,16 @@ std::uint64_t Kernel::allow_large_local(const Code& code) const {
   const Scope scope(program.context.get());
   const std::uint64_t bytes =
       program.context.device.large_local_bytes() - attribute_of(code.function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-  for (CUfunction function : {code.function, code.releasing}) cu().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes));
+  for (CUfunction function : {code.function, code.releasing})
+    cu().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes));
   return bytes;
 }
 
 void Kernel::choose_local(tenon_grid& grid) const {
   const std::uint64_t all = grid.global[0] * grid.global[1] * grid.global[2];
   // A flat grid has no rows to share a cache by, so its blocks grow instead, if there are still enough to even out.
-  const bool grows = reads_much_ && grid.local[0] == 0 && all == grid.global[0] && all / multiprocessors_ >= std::uint64_t{32} * full_block;
+  const bool grows = reads_much_ && grid.local[0] == 0 && all == grid.global[0] &&
+                     all / multiprocessors_ >= std::uint64_t{32} * full_block;
   std::uint32_t items = std::min(grows ? 2 * full_block : full_block, info.max_group_size);
   if (signature.ungrouped() && all > full_block && all < std::uint64_t{multiprocessors_} * items) {
     // A small launch should reach every multiprocessor.

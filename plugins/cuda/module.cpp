@@ -43,7 +43,8 @@ Module::Module(const Context& context, const Compiled& compiled, const Symbols& 
     };
     for (const std::string& symbol : symbols ? *symbols : list_symbols(module.get())) {
       const std::string twin = releasing_prefix + symbol;
-      kernels_[symbol] = {function(symbol), function(compiled.waits && names(twin + '\0') ? twin : symbol), compiled.waits};
+      kernels_[symbol] = {function(symbol), function(compiled.waits && names(twin + '\0') ? twin : symbol),
+                          compiled.waits};
     }
     return module;
   };

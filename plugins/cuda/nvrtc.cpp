@@ -148,7 +148,8 @@ Nvrtc::Nvrtc(const std::string& path, int driver_version) : library_(&NvrtcLibra
 
 std::string Nvrtc::identity() const {
   std::string text = library_->identity;
-  for (const auto& [name, content] : standard_headers()) text += ' ' + std::to_string(std::hash<std::string>()(name + content));
+  for (const auto& [name, content] : standard_headers())
+    text += ' ' + std::to_string(std::hash<std::string>()(name + content));
   return text;
 }
 

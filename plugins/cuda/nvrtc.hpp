@@ -25,8 +25,6 @@ class Nvrtc {
   [[nodiscard]] sdk::Artifact compile(const sdk::Source& given, int architecture,
                                       const std::weak_ptr<void>& interest) const;
 
-  
-
  private:
   [[nodiscard]] sdk::Artifact compile_once(const sdk::Source& given, int architecture,
                                            const std::weak_ptr<void>& interest) const;

@@ -71,30 +71,29 @@ const NvrtcLibrary& NvrtcLibrary::find(const std::string& path, int driver_versi
 }
 
 NvrtcLibrary::NvrtcLibrary(sdk::Library library) : library_(std::move(library)) {
-    check(get_version(&major, &minor));
-    const fs::path file = fs::canonical(library_.location());
-    identity = file.string() + ' ' + std::to_string(fs::file_size(file)) + ' ' +
-               std::to_string(fs::last_write_time(file).time_since_epoch().count());
-    for (const auto& [name, content] : standard_headers())
-      identity += ' ' + std::to_string(std::hash<std::string>()(name + content));
-    // NVRTC loads its built-ins by bare name, which works off the loader's path only if they are loaded already.
-    std::string on_the_path_instead;
-    builtins_ = sdk::try_load(file.parent_path() / builtins_name(major, minor), on_the_path_instead);
-    std::error_code ignored;
-    for (const fs::path& root : {file.parent_path().parent_path(), fs::path("/usr/local/cuda")}) {
-      if (include_folder.empty() && fs::exists(root / "include/cuda_fp16.h", ignored))
-        include_folder = root / "include";
-    }
-    int count = 0;
-    check(count_architectures(&count));
-    architectures.resize(count);
-    check(list_architectures(architectures.data()));
+  check(get_version(&major, &minor));
+  const fs::path file = fs::canonical(library_.location());
+  identity = file.string() + ' ' + std::to_string(fs::file_size(file)) + ' ' +
+             std::to_string(fs::last_write_time(file).time_since_epoch().count());
+  for (const auto& [name, content] : standard_headers())
+    identity += ' ' + std::to_string(std::hash<std::string>()(name + content));
+  // NVRTC loads its built-ins by bare name, which works off the loader's path only if they are loaded already.
+  std::string on_the_path_instead;
+  builtins_ = sdk::try_load(file.parent_path() / builtins_name(major, minor), on_the_path_instead);
+  std::error_code ignored;
+  for (const fs::path& root : {file.parent_path().parent_path(), fs::path("/usr/local/cuda")}) {
+    if (include_folder.empty() && fs::exists(root / "include/cuda_fp16.h", ignored)) include_folder = root / "include";
+  }
+  int count = 0;
+  check(count_architectures(&count));
+  architectures.resize(count);
+  check(list_architectures(architectures.data()));
 }
 
 void NvrtcLibrary::check(nvrtcResult status) const {
-    if (status == NVRTC_SUCCESS) return;
-    throw sdk::Error(status == NVRTC_ERROR_OUT_OF_MEMORY ? TENON_OUT_OF_MEMORY : TENON_INTERNAL,
-                     "NVRTC " + version() + " failed with " + error_text(status));
+  if (status == NVRTC_SUCCESS) return;
+  throw sdk::Error(status == NVRTC_ERROR_OUT_OF_MEMORY ? TENON_OUT_OF_MEMORY : TENON_INTERNAL,
+                   "NVRTC " + version() + " failed with " + error_text(status));
 }
 
 }  // namespace tenon::cuda

@@ -8,7 +8,6 @@
 
 #include "launch.hpp"
 
-
 namespace tenon::cuda {
 namespace {
 
@@ -38,7 +37,7 @@ std::optional<CUDA_MEMSET_NODE_PARAMS> to_memset(CUdeviceptr to, std::uint64_t b
 CUDA_MEMCPY3D to_memcpy(const tenon_pitched_copy& box) {
   const auto& [to, from, row_bytes, rows, slices] = box;
   if (std::max(to.row_pitch, from.row_pitch) > INT32_MAX)
- throw sdk::Error(TENON_UNSUPPORTED, "CUDA takes no row pitch of 2 GiB or more");
+    throw sdk::Error(TENON_UNSUPPORTED, "CUDA takes no row pitch of 2 GiB or more");
   CUDA_MEMCPY3D copy{.srcMemoryType = from.memory == 0 ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_UNIFIED,
                      .srcDevice = from.memory + from.offset,
                      .srcPitch = from.row_pitch,
@@ -95,7 +94,8 @@ bool Queue::signals_within(std::uint64_t timeout_ns) {
 void Queue::count(Last kind) noexcept {
   last_.store(kind, std::memory_order_relaxed);
   std::atomic<std::uint64_t>& submitted = progress_.submitted;
-  if (kind != Last::finished_read) submitted.store(submitted.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+  if (kind != Last::finished_read)
+    submitted.store(submitted.load(std::memory_order_relaxed) + 1, std::memory_order_release);
 }
 
 bool Queue::can_copy_at_once(std::uint64_t bytes) const {
@@ -176,8 +176,9 @@ void Queue::replay(CUgraphExec graph) {
 
 std::unique_ptr<sdk::Fence> Queue::mark() {
   const std::uint64_t submitted = progress_.submitted;
-  return std::make_unique<Fence>(
-      primary_, record_event(context_, stream_, timed_ ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING), progress_, submitted);
+  return std::make_unique<Fence>(primary_,
+                                 record_event(context_, stream_, timed_ ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING),
+                                 progress_, submitted);
 }
 
 void Queue::await(sdk::Fence& fence) {

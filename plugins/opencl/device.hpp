@@ -23,7 +23,8 @@ class Device final : public sdk::Device {
   /// Whether the driver lists an OpenCL extension.
   [[nodiscard]] bool supports(std::string_view name) const;
   [[nodiscard]] bool is_at_least(const std::string& version) const {
- return property<std::string>(CL_DEVICE_VERSION) >= "OpenCL " + version; }
+    return property<std::string>(CL_DEVICE_VERSION) >= "OpenCL " + version;
+  }
   [[nodiscard]] bool takes(tenon_language language) const { return (info().languages & (1U << language)) != 0; }
 
   template <class Value>

@@ -73,7 +73,8 @@ void BareCuda::build(const workloads::Workload& workload) {
 
 void BareCuda::free_buffers() {
   for (const CUdeviceptr buffer : std::exchange(buffers_, {})) {
- if (lender_ == nullptr) TENON_BARE(cuMemFree)(buffer); }
+    if (lender_ == nullptr) TENON_BARE(cuMemFree)(buffer);
+  }
 }
 
 void BareCuda::upload(const workloads::Values& values) {
@@ -84,7 +85,11 @@ void BareCuda::upload(const workloads::Values& values) {
   for (std::size_t index = 0; index < values.size(); ++index) {
     const auto& bytes = values[index].bytes;
     if (values[index].kind == ParameterKind::buffer) {
-      if (lender_ != nullptr) { buffers_[index] = lender_->buffers().at(index).native().as<CUdeviceptr>(); } else { TENON_BARE(cuMemAlloc)(&buffers_[index], bytes.size()); }
+      if (lender_ != nullptr) {
+        buffers_[index] = lender_->buffers().at(index).native().as<CUdeviceptr>();
+      } else {
+        TENON_BARE(cuMemAlloc)(&buffers_[index], bytes.size());
+      }
       TENON_BARE(cuMemcpyHtoDAsync)(buffers_[index], bytes.data(), bytes.size(), stream_);
       arguments_[index] = &buffers_[index];
     } else {

@@ -22,7 +22,8 @@ std::size_t physical_cores() {
   return cores.size();
 }
 
-/// One thread's mean pace while every core runs such a thread: what the machine allows, whatever cores it claims to have.
+/// One thread's mean pace while every core runs such a thread: what the machine allows, whatever cores it claims to
+/// have.
 double time_side_by_side(const Problem& problem, std::deque<workloads::TenonRunner>& runners, double seconds) {
   std::vector<std::future<double>> running;
   running.reserve(runners.size());

@@ -1,7 +1,6 @@
 // Checking and timing. Times are in microseconds.
 #pragma once
 
-
 #include <functional>
 #include <string>
 #include <vector>

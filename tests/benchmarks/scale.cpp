@@ -114,7 +114,9 @@ class Scale {
   void add(const std::string& row, const Action& action) {
     table_.rows.push_back({row, race({{action}}, session_.seconds)});
   }
-  void add_once(const std::string& row, const Action& action) { table_.rows.push_back({row, {microseconds_of(action)}}); }
+  void add_once(const std::string& row, const Action& action) {
+    table_.rows.push_back({row, {microseconds_of(action)}});
+  }
 
   [[nodiscard]] Engine engine_with_cache(const std::string& name) const {
     return Engine(test::isolated_options({{"cache.directory", folder_.path() / name}}));

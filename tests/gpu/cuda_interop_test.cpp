@@ -3,9 +3,9 @@
 #include <cudaTypedefs.h>
 #include <cuda_runtime_api.h>
 
+#include <future>
 #include <tenon/cuda/primary_context.hpp>
 #include <thread>
-#include <future>
 
 #include "helpers.hpp"
 
@@ -176,7 +176,8 @@ TEST_P(CudaInterop, NoVariantLoadsWhileAnotherLibrarysWorkWaitsForTheHost) {
   const Kernel kernel = own.compile(increment);
   const auto x = own.upload(std::vector<float>(64));
   const auto launch_for = [&](std::chrono::seconds time) {
-    for (const auto end = std::chrono::steady_clock::now() + time; watch.loaded == 0 && std::chrono::steady_clock::now() < end;)
+    for (const auto end = std::chrono::steady_clock::now() + time;
+         watch.loaded == 0 && std::chrono::steady_clock::now() < end;)
       own.default_queue().launch(kernel, {.global = 64}, x).wait();
   };
   const cuda::Owned owner = cuda::PrimaryContext(own).create_stream(cuda::StreamFlags::non_blocking);

@@ -31,7 +31,8 @@ TEST_P(CudaLulls, AVariantLoadsBetweenKernelsThatWaitForLaterLaunches) {
   const auto late = own.upload(std::vector{0});
   const auto x = own.upload(std::vector<int>(64));
   int turns = 0;
-  for (const auto end = std::chrono::steady_clock::now() + 60s; watch.loaded < 4 && std::chrono::steady_clock::now() < end;) {
+  for (const auto end = std::chrono::steady_clock::now() + 60s;
+       watch.loaded < 4 && std::chrono::steady_clock::now() < end;) {
     waiting.launch(await, {.global = 1}, turn, late, ++turns);
     std::this_thread::sleep_for(300us);
     passing.launch(adds.at(watch.loaded % 4), {.global = 64}, x, 1);

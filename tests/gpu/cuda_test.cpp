@@ -1,10 +1,9 @@
 // The cuda backend's own languages and abilities, on a real GPU.
 #include <cuda.h>
 
-
+#include <ctime>
 #include <numeric>
 #include <thread>
-#include <ctime>
 
 #include "helpers.hpp"
 #include "nvrtc.hpp"

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <iostream>
-#include <atomic>
 
 #include "support/serialized.hpp"
 #include "support/support.hpp"

@@ -191,7 +191,8 @@ TEST_P(OpenCl, TenonUsesTheApplicationsObjectsAndLeavesThemAlive) {
 TEST(FailingOpenCl, EachFailureNamesItsStatusAndLeaksNothing) {
   Dl_info loader{};
   dladdr(dlsym(RTLD_NEXT, "clGetPlatformIDs"), &loader);
-  if (read_file(loader.dli_fname).find("OPENCL_LAYERS") == std::string::npos) GTEST_SKIP() << loader.dli_fname << " has no layers";
+  if (read_file(loader.dli_fname).find("OPENCL_LAYERS") == std::string::npos)
+    GTEST_SKIP() << loader.dli_fname << " has no layers";
   in_own_process([] {
     DriverFaults& faults = load_faults("libopencl_layer.so");
     const ScopedVariable layer("OPENCL_LAYERS", build_path("tests/stand-in/libopencl_layer.so"));

@@ -40,13 +40,16 @@ Value* widen_binary(IRBuilder<>& builder, BinaryOperator& operation) {
   if (is_contained({Instruction::LShr, Instruction::UDiv, Instruction::URem}, code)) high = High::zeros;
   if (is_contained({Instruction::AShr, Instruction::SDiv, Instruction::SRem}, code)) high = High::sign;
   Value* left = widen(builder, operation.getOperand(0), high);
-  return builder.CreateBinOp(code, left, widen(builder, operation.getOperand(1), operation.isShift() ? High::zeros : high));
+  return builder.CreateBinOp(code, left,
+                             widen(builder, operation.getOperand(1), operation.isShift() ? High::zeros : high));
 }
 
 /// The instruction's value, in 32 bits if it is narrow. Null if it stays as it is.
 Value* widened(IRBuilder<>& builder, Instruction& instruction) {
   const auto operand = [&](unsigned index, High high) { return widen(builder, instruction.getOperand(index), high); };
-  const auto both = [&](unsigned first, High high) { return std::pair{operand(first, high), operand(first + 1, high)}; };
+  const auto both = [&](unsigned first, High high) {
+    return std::pair{operand(first, high), operand(first + 1, high)};
+  };
   if (isa<SelectInst>(instruction) && is_narrow(&instruction)) {
     const auto [yes, no] = both(1, High::anything);
     return builder.CreateSelect(instruction.getOperand(0), yes, no);
