@@ -48,10 +48,12 @@ std::string compare(const Value& output, const Expected& expected) {
 }  // namespace
 
 Expected compute_reference(const Workload& workload, const Values& inputs) {
-  const References references = workload.held_out ? held_out_references() : tuning_references();
-  const auto found = references.find(workload.name);
-  if (found == references.end()) throw std::runtime_error(workload.name + " has no reference in references.cpp");
-  return found->second({workload, inputs});
+  for (const References& references :
+       {algebra_references(), data_references(), signal_references(), simulation_references(), held_out_references()}) {
+    if (const auto found = references.find(workload.name); found != references.end())
+      return found->second({workload, inputs});
+  }
+  throw std::runtime_error(workload.name + " has no reference");
 }
 
 std::string find_mismatch(const Values& inputs, const Values& outputs, const Expected& expected) {

@@ -42,7 +42,10 @@ struct Inputs {
 /// By the name of the workload.
 using References = std::map<std::string, Expected (*)(const Inputs&)>;
 
-References tuning_references();
+References algebra_references();
+References data_references();
+References signal_references();
+References simulation_references();
 References held_out_references();
 
 }  // namespace tenon::workloads
