@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
-#include <tenon/sdk/waiting.hpp>
 
 #include "groups.hpp"
 
@@ -26,22 +25,23 @@ std::chrono::nanoseconds thread_time() {
 }  // namespace
 
 Contest::Contest(sdk::Host host, std::string name, Build build, std::optional<std::uint32_t> only_form, tenon_stop stop)
-    : host_(host), name_(std::move(name)), build_(std::move(build)) {
+    : host_(host), name_(std::move(name)), build_(std::move(build)), background_(host, name_ + " keeps its form") {
   const auto start = std::chrono::steady_clock::now();
   leader_ = &forms_.emplace_back(build_(only_form.value_or(0), stop));
-  unearned_ns_ = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
-  is_open_ = !only_form && leader().abi().forms > 1;
+  background_.offer(std::chrono::steady_clock::now() - start);
+  if (only_form || leader().abi().forms <= 1) background_.close();
 }
 
 void Contest::run(const tenon_launch& launch, std::uint64_t first, std::uint64_t end) {
-  if (!is_open_.load(std::memory_order_relaxed)) {
+  if (!background_.is_open()) {
     run_groups(leader(), launch, first, end);
   } else if (const sdk::HostKernel* challenger = challenger_.load(std::memory_order_acquire)) {
     compare(*challenger, launch, first, end);
   } else {
     const auto start = std::chrono::steady_clock::now();
     run_groups(leader(), launch, first, end);
-    spend(std::chrono::steady_clock::now() - start);
+    background_.spend(std::chrono::steady_clock::now() - start,
+                      [this] { return std::bind_front(&Contest::enter_next_form, this); });
   }
 }
 
@@ -68,39 +68,19 @@ void Contest::compare(const sdk::HostKernel& challenger, const tenon_launch& lau
       host_.log(TENON_LOG_DEBUG, name_ + " is quicker in form " + std::to_string(forms_.size() - 1));
     }
     challenger_ = nullptr;
-    unearned_ns_ = std::max(runs_per_compile * compile_time_, least_rest).count();
-    is_open_ = forms_.size() < challenger.abi().forms;
-    is_trying_ = false;
+    if (forms_.size() >= challenger.abi().forms) background_.close();
+    background_.offer(std::max(runs_per_compile * compile_time_, least_rest));
   }
 }
 
-void Contest::spend(std::chrono::nanoseconds time) {
-  if (unearned_ns_.fetch_sub(time.count(), std::memory_order_relaxed) > time.count()) return;
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock || is_trying_ || !is_open_ || unearned_ns_ > 0) return;
-  try {
-    background_ =
-        std::jthread([this, form = forms_.size()](std::stop_token token) { enter(form, sdk::stop_of(token)); });
-    is_trying_ = true;
-  } catch (const std::system_error& error) {
-    give_up(error);
-  }
-}
-
-void Contest::enter(std::uint32_t form, tenon_stop stop) try {
+void Contest::enter_next_form(tenon_stop stop) {
   const auto start = std::chrono::steady_clock::now();
-  sdk::HostKernel code = build_(form, stop);
+  // Only this function adds forms, and never twice at once.
+  sdk::HostKernel code = build_(forms_.size(), stop);
   const std::scoped_lock lock(mutex_);
   compile_time_ = std::chrono::steady_clock::now() - start;
   score_ = {};
   challenger_ = &forms_.emplace_back(std::move(code));
-} catch (const std::exception& error) {
-  if (sdk::poll(stop) == TENON_OK) give_up(error);
-}
-
-void Contest::give_up(const std::exception& reason) {
-  is_open_ = false;
-  host_.log(TENON_LOG_WARN, name_ + " keeps its form: " + reason.what());
 }
 
 }  // namespace tenon::cpu

@@ -8,9 +8,9 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <tenon/sdk/background.hpp>
 #include <tenon/sdk/host.hpp>
 #include <tenon/sdk/host_kernel.hpp>
-#include <thread>
 
 #include "score.hpp"
 
@@ -29,9 +29,7 @@ class Contest {
 
  private:
   void compare(const sdk::HostKernel& challenger, const tenon_launch& launch, std::uint64_t first, std::uint64_t end);
-  void spend(std::chrono::nanoseconds time);
-  void enter(std::uint32_t form, tenon_stop stop);
-  void give_up(const std::exception& reason);
+  void enter_next_form(tenon_stop stop);
 
   const sdk::Host host_;
   const std::string name_;
@@ -39,17 +37,13 @@ class Contest {
 
   std::atomic<const sdk::HostKernel*> leader_ = nullptr;
   std::atomic<const sdk::HostKernel*> challenger_ = nullptr;
-  /// Time that the leader has yet to run before another compile is worth it.
-  std::atomic<std::int64_t> unearned_ns_ = 0;
-  std::atomic<bool> is_open_ = false;
   std::atomic<std::uint32_t> turns_ = 0;
 
   std::mutex mutex_;
   std::deque<sdk::HostKernel> forms_;  ///< Those that lost stay, since other threads may still be in them.
   std::chrono::nanoseconds compile_time_{};
   Score score_;
-  bool is_trying_ = false;
-  std::jthread background_;
+  sdk::BackgroundCompiler background_;
 };
 
 }  // namespace tenon::cpu

@@ -62,11 +62,13 @@ void Variants::run(const LaunchView& launch, std::uint64_t first, std::uint64_t 
   // Each batch looks again, so that a long launch moves to better code as soon as there is some.
   if (const auto* contest = special_.find(launch)) {
     (*contest)->run(launch, first, end);
-    return;
+  } else if (!special_.is_open()) {
+    run_groups(unspecialized(launch), launch, first, end);
+  } else {
+    const auto start = std::chrono::steady_clock::now();
+    run_groups(unspecialized(launch), launch, first, end);
+    special_.spend(launch, std::chrono::steady_clock::now() - start);
   }
-  const auto start = std::chrono::steady_clock::now();
-  run_groups(unspecialized(launch), launch, first, end);
-  if (special_.is_open()) special_.spend(launch, std::chrono::steady_clock::now() - start);
 }
 
 void Variants::expect(const LaunchView& launch) {

@@ -10,10 +10,8 @@
 #include <mutex>
 #include <optional>
 #include <span>
-#include <system_error>
+#include <tenon/sdk/background.hpp>
 #include <tenon/sdk/host.hpp>
-#include <tenon/sdk/waiting.hpp>
-#include <thread>
 
 namespace tenon::sdk {
 
@@ -79,7 +77,10 @@ class Variants {
         base_(std::move(base)),
         when_(when),
         build_(std::move(build)),
-        is_open_(when != Specialize::never) {}
+        background_(host, signature.name + " keeps its general code") {
+    if (when == Specialize::never) background_.close();
+    if (when == Specialize::background) background_.offer(worth_a_compile);
+  }
 
   /// Null where no variant can run the launch. The earlier a variant, the more it knows.
   [[nodiscard]] const Code* find(const LaunchView& launch) const {
@@ -90,7 +91,7 @@ class Variants {
   }
 
   /// Whether more variants may come.
-  [[nodiscard]] bool is_open() const { return is_open_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool is_open() const { return background_.is_open(); }
 
   /// Notes a launch that is being submitted. It compiles, and so blocks, only with Specialize::always.
   void expect(const LaunchView& launch) {
@@ -102,16 +103,15 @@ class Variants {
 
   /// Counts time that an expected launch spent without a variant, and starts a compile once that would pay for one.
   void spend(const LaunchView& launch, std::chrono::nanoseconds time) {
-    if (spent_ns_.fetch_add(time.count(), std::memory_order_relaxed) + time.count() < worth_a_compile.count()) return;
-    const std::unique_lock lock(mutex_, std::try_to_lock);
-    if (!lock || is_compiling_ || !is_open() || find(launch) != nullptr) return;
-    try {
-      background_ =
-          std::jthread([this, target = describe(launch)](std::stop_token token) { add_in_background(target, token); });
-      is_compiling_ = true;
-    } catch (const std::system_error& error) {
-      give_up(error);
-    }
+    background_.spend(time, [&]() -> BackgroundCompiler::Compile {
+      if (find(launch) != nullptr) return nullptr;
+      const std::scoped_lock lock(mutex_);
+      return [this, target = describe(launch)](tenon_stop stop) {
+        add(target, stop);
+        host_.log(TENON_LOG_DEBUG, "specialized " + signature_.name);
+        background_.offer(worth_a_compile);
+      };
+    });
   }
 
  private:
@@ -178,24 +178,7 @@ class Variants {
     const std::size_t count = count_.load(std::memory_order_relaxed);
     variants_.at(count).emplace(Variant{target, build_(target, stop)});
     count_.store(count + 1, std::memory_order_release);
-    if (count + 1 == capacity) is_open_ = false;
-  }
-
-  void add_in_background(const Target& target, std::stop_token& token) {
-    try {
-      add(target, stop_of(token));
-      host_.log(TENON_LOG_DEBUG, "specialized " + signature_.name);
-    } catch (const std::exception& error) {
-      if (!token.stop_requested()) give_up(error);
-    }
-    const std::scoped_lock lock(mutex_);
-    spent_ns_ = 0;
-    is_compiling_ = false;
-  }
-
-  void give_up(const std::exception& reason) {
-    is_open_ = false;
-    host_.log(TENON_LOG_WARN, signature_.name + " keeps its general code: " + reason.what());
+    if (count + 1 == capacity) background_.close();
   }
 
   const Host host_;
@@ -206,13 +189,10 @@ class Variants {
 
   std::array<std::optional<Variant>, capacity> variants_;
   std::atomic<std::size_t> count_ = 0;
-  std::atomic<bool> is_open_;
-  std::atomic<std::int64_t> spent_ns_ = 0;
 
   std::mutex mutex_;
   std::optional<Target> steady_;  ///< What has stayed the same in the launches that found no variant.
-  bool is_compiling_ = false;
-  std::jthread background_;
+  BackgroundCompiler background_;
 };
 
 }  // namespace tenon::sdk
