@@ -246,6 +246,7 @@ std::vector<PluginInfo> Engine::plugins() const {
 PluginInfo Engine::probe(const std::string& name) const {
   detail::Backend* backend = open_runtime(*this).find_backend(name);
   if (backend == nullptr) detail::raise(ErrorKind::unavailable, "no plugin '{}' is installed", name);
+  backend->allow_retry();
   backend->devices();
   return backend->info();
 }

@@ -133,8 +133,7 @@ class Injection : public BackendTest {
     }
     const bool happened = Injector::disarm();
     tour->recover();
-    // An engine opens each backend once.
-    if (fault.function == "backend_open") tour.emplace(injector, device.info().index);
+
     EXPECT_NO_THROW(tour->run());
     tour.reset();
     EXPECT_THAT(Injector::leaks(), testing::IsEmpty());

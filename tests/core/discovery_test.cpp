@@ -76,6 +76,25 @@ TEST_F(Discovery, ABrokenPluginIsSkippedWithItsReason) {
   }
 }
 
+TEST_F(Discovery, ADriverThatFailedIsTriedAgainAndWarnsOnce) {
+  const Engine engine = configured();
+  fake.during_open = [&] {
+    if (fake.opened <= 3) throw sdk::Error(TENON_OUT_OF_MEMORY, "the device is full");
+  };
+  const std::string log = log_of([&] {
+    EXPECT_EQ(engine.device().id(), "cpu:0");
+    EXPECT_THAT(ids_of(engine.devices()), ElementsAre("cpu:0"));
+    EXPECT_TRUE(throws(ErrorKind::unavailable, {"the device is full"}, [&] { (void)engine.device("fake"); }));
+    EXPECT_EQ(engine.probe("fake").status, PluginStatus::failed);
+  });
+  EXPECT_THAT(log, HasSubstr("the device is full"));
+  EXPECT_EQ(std::ranges::count(log, '\n'), 1);
+  EXPECT_EQ(engine.device("gpu").id(), "fake:0");
+  EXPECT_EQ(engine.probe("fake").reason, "");
+  EXPECT_EQ(engine.device().id(), "cpu:0");
+  EXPECT_EQ(fake.opened, 4);
+}
+
 TEST_F(Discovery, RankingIgnoresTheOrderOfArrivalAndCountsTwinsOnce) {
   const std::tuple<std::string, std::string, int> backends[] = {
       {"low", "[accelerator Npu, cpu Host, gpu Twin]", 1}, {"high", "[gpu Twin]", 500}, {"also", "[gpu Other]", 500}};

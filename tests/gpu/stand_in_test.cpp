@@ -38,8 +38,9 @@ TEST(StandInDriver, OneThatFailsToStartSaysWhyAndSparesTheRest) {
   with_stand_in([](DriverFaults& driver) {
     driver.plan("cuInit", CUDA_ERROR_SYSTEM_DRIVER_MISMATCH);
     const Engine engine(isolated_options({{"backends.opencl.enabled", "false"}}));
-    EXPECT_THAT(engine.probe("cuda").reason, testing::HasSubstr("cuInit failed: CUDA error 803"));
     EXPECT_EQ(engine.device().id(), "cpu:0");
+    EXPECT_THAT(engine.plugins().front().reason, testing::HasSubstr("cuInit failed: CUDA error 803"));
+    EXPECT_EQ(engine.device("cuda").id(), "cuda:0");
   });
 }
 

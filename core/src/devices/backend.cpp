@@ -1,5 +1,7 @@
 #include "devices/backend.hpp"
 
+#include <algorithm>
+
 #include "base/handles.hpp"
 #include "devices/exit.hpp"
 #include "devices/runtime.hpp"
@@ -14,6 +16,7 @@ Backend::Backend(Runtime& runtime, Manifest manifest, const tenon_plugin* linked
     info_.status = PluginStatus::disabled;
     info_.reason = switch_key + " is false in the configuration";
   }
+  is_due_ = info_.status == PluginStatus::not_loaded;
 }
 
 PluginInfo Backend::info() const {
@@ -21,23 +24,36 @@ PluginInfo Backend::info() const {
   return info_;
 }
 
-std::deque<DeviceState>& Backend::devices() {
+std::vector<DeviceState*> Backend::devices() {
   runtime_.start();
   const std::scoped_lock lock(mutex_);
-  if (info_.status != PluginStatus::not_loaded) return devices_;
+  if (is_due_) try_load();
+  std::vector<DeviceState*> all(devices_.size());
+  std::ranges::transform(devices_, all.begin(), [](DeviceState& device) { return &device; });
+  return all;
+}
+
+void Backend::allow_retry() {
+  const std::scoped_lock lock(mutex_);
+  is_due_ = manifest_.usable() && info_.status != PluginStatus::ready && info_.status != PluginStatus::disabled;
+}
+
+void Backend::try_load() {
   runtime_.check_open();
+  const Log& log = runtime_.services->log;
   try {
     load();
     info_.status = PluginStatus::ready;
+    info_.reason.clear();
     info_.device_count = devices_.size();
-    runtime_.services->log.write(TENON_LOG_INFO, fmt::format("{} has {} device(s)", name(), devices_.size()));
+    log.write(TENON_LOG_INFO, fmt::format("{} has {} device(s)", name(), devices_.size()));
   } catch (const Error& error) {
     const bool absent = error.kind() == ErrorKind::unavailable;
     info_.status = absent ? PluginStatus::unavailable : PluginStatus::failed;
-    info_.reason = error.what();
-    runtime_.services->log.write(absent ? TENON_LOG_INFO : TENON_LOG_WARN, name() + " is unavailable: " + info_.reason);
+    if (std::exchange(info_.reason, error.what()) != error.what())
+      log.write(absent ? TENON_LOG_INFO : TENON_LOG_WARN, name() + " is unavailable: " + info_.reason);
   }
-  return devices_;
+  is_due_ = false;
 }
 
 void Backend::load() {

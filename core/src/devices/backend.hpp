@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "config/manifest.hpp"
 #include "devices/device.hpp"
@@ -20,12 +21,15 @@ class Backend {
   [[nodiscard]] PluginInfo info() const;
 
   /// Loads the plugin. One that is not ready has none.
-  std::deque<DeviceState>& devices();
+  std::vector<DeviceState*> devices();
+  /// If loading failed, the next `devices` tries again.
+  void allow_retry();
   /// Keeps the backend open for as long as the result lives. It throws once the engine is closed.
   [[nodiscard]] std::shared_ptr<void> pin() const;
   void close();
 
  private:
+  void try_load();
   void load();
 
   Runtime& runtime_;
@@ -33,6 +37,7 @@ class Backend {
   const tenon_plugin* linked_;
   mutable std::mutex mutex_;
   PluginInfo info_;
+  bool is_due_ = false;  ///< Whether `devices` has to load it.
   std::shared_ptr<tenon_backend> native_;
   std::deque<DeviceState> devices_;
 };

@@ -25,10 +25,8 @@ std::vector<Backend*> backends_for(const Runtime& runtime, DeviceType type) {
 }
 
 Devices devices_where(Backend& backend, const auto& matches) {
-  Devices found;
-  for (DeviceState& device : backend.devices()) {
-    if (matches(device.info)) found.push_back(&device);
-  }
+  Devices found = backend.devices();
+  std::erase_if(found, [&](const DeviceState* device) { return !matches(device->info); });
   return found;
 }
 
@@ -84,8 +82,8 @@ DeviceState& select_in_backend(const Runtime& runtime, const std::string& name, 
   if (backend->devices().empty()) raise(ErrorKind::unavailable, "{} is unavailable: {}", name, backend->info().reason);
   if (const Devices found = matching(*backend, qualifier); !found.empty()) return *found.front();
   Strings present;
-  for (const DeviceState& device : backend->devices()) {
-    present.push_back(fmt::format("{} ({}, {})", device.info.id, device.info.name, to_string(device.info.type)));
+  for (const DeviceState* device : backend->devices()) {
+    present.push_back(fmt::format("{} ({}, {})", device->info.id, device->info.name, to_string(device->info.type)));
   }
   raise(ErrorKind::unavailable, "{}:{} is unavailable: {} has only {}", name, qualifier, name, join(present));
 }
@@ -111,6 +109,7 @@ DeviceState* best_device(const Runtime& runtime, DeviceType type) {
 }
 
 DeviceState& select_device(const Runtime& runtime, const std::string& selector) {
+  for (Backend* backend : runtime.backends()) backend->allow_retry();
   const std::string text = lower_case(trim(selector));
   if (text.empty()) {
     for (const DeviceType type : type_order) {
