@@ -81,6 +81,21 @@ TEST_F(Killing, TheWorkerIsAClearErrorAndTheNextCompileWorks) {
   EXPECT_EQ(footprint().descriptors, descriptors);
 }
 
+TEST_F(Killing, AWorkerThatEndsWhileIdleIsCollectedUnasked) {
+  const Engine engine = layered();
+  (void)engine.context();
+  const Footprint before = footprint();
+  (void)engine.compile("kernel void k() {}");
+  ASSERT_EQ(child_processes().size(), 1);
+  kill_own_children();
+  const auto deadline = std::chrono::steady_clock::now() + 30s;
+  while (footprint().threads > before.threads && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(10ms);
+  EXPECT_THAT(child_processes(), testing::IsEmpty());
+  EXPECT_EQ(footprint().threads, before.threads);
+  EXPECT_EQ(footprint().descriptors, before.descriptors);
+}
+
 TEST_F(Killing, ACacheWriterLeavesNothingThatMisleadsOrHoldsUp) {
   // They push each other out of the cache, so a writer never rests.
   const auto build_all = [](const Engine& engine) {

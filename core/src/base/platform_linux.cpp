@@ -277,6 +277,11 @@ bool ChildProcess::receive(std::span<char> bytes, const Stop& stop) const {
   });
 }
 
+bool ChildProcess::has_ended() const {
+  pollfd hung_up{.fd = descriptors_->socket};
+  return poll(&hung_up, 1, 0) > 0;
+}
+
 std::string ChildProcess::post_mortem() {
   std::string report = "ended";
   if (const auto status = end()) {

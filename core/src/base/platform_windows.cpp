@@ -109,6 +109,7 @@ ChildProcess::ChildProcess(const fs::path& program, Strings /*arguments*/) {
 ChildProcess::~ChildProcess() = default;
 bool ChildProcess::send(std::string_view /*bytes*/, const Stop& /*stop*/) const { return false; }
 bool ChildProcess::receive(std::span<char> /*bytes*/, const Stop& /*stop*/) const { return false; }
+bool ChildProcess::has_ended() const { return true; }
 std::string ChildProcess::post_mortem() { return {}; }
 
 }  // namespace tenon::detail::platform

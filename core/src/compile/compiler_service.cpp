@@ -8,6 +8,7 @@ namespace tenon::detail {
 namespace {
 
 constexpr std::uint64_t max_reply_bytes = std::uint64_t{1} << 31;
+constexpr std::chrono::seconds collecting_period{1};
 
 std::optional<protocol::Reply> exchange(const platform::ChildProcess& worker, const std::string& request,
                                         const std::string& work, const Stop& stop) {
@@ -88,6 +89,23 @@ void CompilerService::check_in(Worker worker) {
   ++free_places_;
   if (worker) idle_.push_back(std::move(worker));
   returned_.notify_one();
+  if (idle_.empty() || is_collecting_) return;
+  try {
+    collector_ = std::jthread([this](const std::stop_token& token) { collect_idle_workers(token); });
+    is_collecting_ = true;
+  } catch (const std::system_error& error) {
+    log_.write(TENON_LOG_DEBUG, fmt::format("no thread can collect idle compiler workers: {}", error.what()));
+  }
+}
+
+void CompilerService::collect_idle_workers(const std::stop_token& token) {
+  std::condition_variable_any stopped;
+  std::unique_lock lock(mutex_);
+  while (!idle_.empty() && !token.stop_requested()) {
+    stopped.wait_for(lock, token, collecting_period, [] { return false; });
+    std::erase_if(idle_, [](const Worker& worker) { return worker->has_ended(); });
+  }
+  is_collecting_ = false;
 }
 
 void CompilerService::wait_until_idle(const Stop& stop) const {
@@ -98,8 +116,10 @@ void CompilerService::wait_until_idle(const Stop& stop) const {
 }
 
 void CompilerService::stop_idle_workers() {
+  std::jthread collector;  // Joined after the lock.
   const std::scoped_lock lock(mutex_);
   idle_.clear();
+  collector = std::move(collector_);
 }
 
 }  // namespace tenon::detail

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <tenon/sdk/artifact.hpp>
 #include <tenon/sdk/source.hpp>
+#include <thread>
 #include <vector>
 
 #include "base/platform.hpp"
@@ -30,6 +31,8 @@ class CompilerService {
   /// Waits for a free place, and gives an idle worker if there is one.
   Worker check_out(const std::string& work, const Stop& stop);
   void check_in(Worker worker);
+  /// A worker leaves once it has been idle for long. Until somebody collects it, it is a zombie.
+  void collect_idle_workers(const std::stop_token& token);
 
   Cache& cache_;
   const Log& log_;
@@ -40,6 +43,8 @@ class CompilerService {
   std::condition_variable returned_;
   std::int64_t free_places_;
   std::vector<Worker> idle_;
+  bool is_collecting_ = false;
+  std::jthread collector_;
 };
 
 }  // namespace tenon::detail
