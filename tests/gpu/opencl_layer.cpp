@@ -50,6 +50,8 @@ void hook_all() {
   HOOK(clGetEventProfilingInfo, 0), HOOK(clReleaseEvent, -1);
   HOOK(clCreateProgramWithSource, 1), HOOK(clCreateProgramWithBinary, 1), HOOK(clBuildProgram, 0);
   HOOK(clGetProgramInfo, 0), HOOK(clGetProgramBuildInfo, 0), HOOK(clReleaseProgram, -1);
+  HOOK(clCreateCommandQueueWithProperties, 1), HOOK(clCreateProgramWithIL, 1);
+  HOOK(clRetainMemObject, 1), HOOK(clRetainCommandQueue, 1), HOOK(clRetainEvent, 1);
   HOOK(clCreateKernel, 1), HOOK(clGetKernelInfo, 0), HOOK(clGetKernelArgInfo, 0);
   HOOK(clGetKernelWorkGroupInfo, 0), HOOK(clSetKernelArg, 0), HOOK(clReleaseKernel, -1);
 }

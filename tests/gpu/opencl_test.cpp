@@ -160,6 +160,20 @@ TEST_P(OpenCl, TheApplicationUsesTenonsObjects) {
   EXPECT_THAT(queue.read(x), Each(7));
 }
 
+TEST_P(OpenCl, AnEventKeepsANativeFormAfterItsQueueIsGone) {
+  const Event finished = [&] {
+    const Queue dropped = context.create_queue();
+    Event filled = dropped.fill(context.allocate<int>(8), 1);
+    dropped.finish();
+    return filled;
+  }();
+  auto* const event = finished.native().as<cl_event>();
+  EXPECT_EQ(clWaitForEvents(1, &event), CL_SUCCESS);
+  EXPECT_EQ(finished.native(), NativeHandle(event));
+  context.close();
+  EXPECT_TRUE(throws(ErrorKind::invalid_argument, {"closed"}, [&] { (void)finished.native(); }));
+}
+
 TEST_P(OpenCl, TenonUsesTheApplicationsObjectsAndLeavesThemAlive) {
   cl_device_id id = device_of(context);
   const auto theirs = owned(clCreateContext(nullptr, 1, &id, nullptr, nullptr, nullptr), clReleaseContext);
@@ -188,6 +202,14 @@ TEST_P(OpenCl, TenonUsesTheApplicationsObjectsAndLeavesThemAlive) {
   EXPECT_THAT(values, Each(5));
 }
 
+void import_own_objects(const Context& context) {
+  const Queue queue = context.default_queue();
+  const auto x = context.allocate<int>(4);
+  const Event filled = context.import_queue(queue.native()).fill(context.import_buffer<int>(x.native(), 4), 1);
+  context.import_event(filled.native()).wait();
+  std::ignore = context.device().import_context(context.native());
+}
+
 TEST(FailingOpenCl, EachFailureNamesItsStatusAndLeaksNothing) {
   Dl_info loader{};
   dladdr(dlsym(RTLD_NEXT, "clGetPlatformIDs"), &loader);
@@ -201,12 +223,14 @@ TEST(FailingOpenCl, EachFailureNamesItsStatusAndLeaksNothing) {
       const bool builds =
           function.empty() || function.find("Program") != std::string::npos || function.starts_with("clGetKernel");
       return use_everything("opencl:cpu",
-                            isolated_options({{"log.level", "off"}, {"cache.enabled", builds ? "false" : "true"}}));
+                            isolated_options({{"log.level", "off"}, {"cache.enabled", builds ? "false" : "true"}}),
+                            import_own_objects);
     };
     fail_each_call(faults, CL_OUT_OF_HOST_MEMORY, use, [](const std::string& /*function*/, const Error& error) {
       return error.kind() == ErrorKind::unavailable ||
              std::string_view(error.what()).find("CL_OUT_OF_HOST_MEMORY") != std::string_view::npos;
     });
+    EXPECT_EQ(faults.handles, 0);
   });
 }
 

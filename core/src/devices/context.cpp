@@ -71,7 +71,7 @@ std::shared_ptr<Lane> ContextState::open_lane(Resource& claim, const QueueOption
   const auto depth = static_cast<std::uint64_t>(device.runtime.services->configuration.number("queue.depth"));
   auto lane = std::make_shared<Lane>(
       device, std::move(queue),
-      Lane::Setup{id, std::uint64_t{1} << (number % 64), depth, timed, origin.leased, trace, track});
+      Lane::Setup{weak_from_this(), id, std::uint64_t{1} << (number % 64), depth, timed, origin.leased, trace, track});
   claim.hold(keeper, on_release([lane] { lane->close(); }));
   keeper->add(lane);
   return lane;

@@ -21,7 +21,7 @@ std::uint64_t nanoseconds_to_block(const Stop& stop) {
 Lane::Lane(const DeviceState& device, std::shared_ptr<tenon_queue> native, Setup setup)
     : table_(device.tables.context),
       timing_(device.extensions.timing),
-      interop_(device.extensions.interop),
+
       setup_(std::move(setup)),
       native_(std::move(native)) {}
 
@@ -296,14 +296,13 @@ std::chrono::nanoseconds Lane::duration(Ticket& ticket) {
   return ticket.duration;
 }
 
-NativeHandle Lane::export_fence(Ticket& ticket) {
+Fence Lane::exported_fence(Ticket& ticket, Fence substitute) {
   const Lock lock(mutex_);
-  check_open();
-  if (interop_ == nullptr) raise(ErrorKind::unsupported, "this backend has no native events");
+  if (ticket.exported) return ticket.exported;
+  if (closed_) return ticket.exported = std::move(substitute);
   if (!ticket.resolved) seal();
-  if (!ticket.exported) ticket.exported = ticket.fence ? ticket.fence : make_fence();
   plain_ = false;
-  return interop_->fence_export(ticket.exported.get());
+  return ticket.exported = ticket.fence ? ticket.fence : make_fence();
 }
 
 std::shared_ptr<tenon_queue> Lane::native() {

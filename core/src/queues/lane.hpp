@@ -57,6 +57,7 @@ struct Ticket : std::enable_shared_from_this<Ticket> {
 class Lane : public std::enable_shared_from_this<Lane> {
  public:
   struct Setup {
+    std::weak_ptr<ContextState> context;
     std::uint64_t context_id;
     std::uint64_t bit;  ///< Stands for it among its context's lanes, though not uniquely.
     std::uint64_t depth;
@@ -103,7 +104,8 @@ class Lane : public std::enable_shared_from_this<Lane> {
   void close() noexcept;
 
   std::chrono::nanoseconds duration(Ticket& ticket);
-  NativeHandle export_fence(Ticket& ticket);
+  /// The same one at each call. A closed lane can make none, and takes `substitute`.
+  Fence exported_fence(Ticket& ticket, Fence substitute = {});
   [[nodiscard]] std::shared_ptr<tenon_queue> native();
 
   /// Holds an object until the commands so far have finished. It never blocks.
@@ -146,7 +148,7 @@ class Lane : public std::enable_shared_from_this<Lane> {
 
   const tenon_context_table table_;
   const tenon_timing_table* const timing_;
-  const tenon_interop_table* const interop_;
+
   const Setup setup_;
   const platform::ProcessMark process_;
 
