@@ -69,13 +69,11 @@ class TypedKernel {
         // Any other type may start with values of its own.
         constexpr bool is_zero = std::is_trivially_default_constructible_v<typename decltype(memory)::value_type> &&
                                  (std::is_trivially_default_constructible_v<Out> || requires { output.resize(0); });
-        run(default_invocation(input, is_zero ? Argument::zeros(memory) : Argument(std::span(memory))), stop);
+        run_by_default(input, is_zero ? Argument::zeros(memory) : Argument(memory), stop);
         return output;
       }
     }
-    const Invocation invocation = convert_input(input);
-    run(invocation, stop);
-    return convert_output(invocation.result);
+    return convert_output(run(input, stop));
   }
 
   /// The future waits when it is destroyed.
@@ -104,24 +102,33 @@ class TypedKernel {
     }
   }
 
-  Invocation default_invocation(const In& input, Argument output) const {
-    const std::size_t count = elements(input).size();
-    Invocation invocation{.global = count, .arguments = {elements(input), std::move(output)}};
-    if (kernel_.signature().parameters.size() == 3) invocation.arguments.emplace_back(count);
-    return invocation;
+  [[nodiscard]] ExecuteOptions launch_of(const Range& global, const Range& local, const std::stop_token& stop) const {
+    return {.global = global, .local = local, .device = options_.compile.device, .stop = stop};
   }
 
-  Invocation convert_input(const In& input) const {
+  void run_by_default(const In& input, const auto& output, const std::stop_token& stop) const {
+    const auto values = elements(input);
+    const ExecuteOptions launch = launch_of(values.size(), {}, stop);
+    if (kernel_.signature().parameters.size() == 3) {
+      engine_.execute(kernel_, launch, values, output, values.size());
+    } else {
+      engine_.execute(kernel_, launch, values, output);
+    }
+  }
+
+  /// Returns the buffer that holds the result.
+  AnyUnifiedBuffer run(const In& input, const std::stop_token& stop) const {
     if constexpr (plain<In> && plain<Out>) {
       if (!options_.input) {
         Out shape = sized(elements(input).size());
-        const UnifiedBuffer result(elements(shape));
-        Invocation invocation = default_invocation(input, result);
-        invocation.result = result;
-        return invocation;
+        UnifiedBuffer result(elements(shape));
+        run_by_default(input, result, stop);
+        return result;
       }
     }
-    return options_.input(input);
+    const Invocation call = options_.input(input);
+    engine_.execute(kernel_, launch_of(call.global, call.local, stop), call.arguments);
+    return call.result;
   }
 
   Out convert_output(const AnyUnifiedBuffer& result) const {
@@ -134,12 +141,6 @@ class TypedKernel {
       }
     }
     return options_.output(result);
-  }
-
-  void run(const Invocation& call, const std::stop_token& stop) const {
-    engine_.execute(kernel_,
-                    {.global = call.global, .local = call.local, .device = options_.compile.device, .stop = stop},
-                    call.arguments);
   }
 
   Engine engine_;
