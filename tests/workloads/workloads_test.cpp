@@ -10,6 +10,7 @@ namespace {
 
 TENON_BACKEND_SUITE(Workloads);
 TENON_BACKEND_SUITE_ON(CudaWorkloads, "cuda");
+TENON_BACKEND_SUITE_ON(CudaCppWorkloads, "cpu", "cuda");
 
 /// The inputs and the outputs.
 std::pair<Values, Values> run(const Context& context, const Workload& workload) {
@@ -45,7 +46,7 @@ TEST_P(CudaWorkloads, GiveTheSameBitsWhenSpecialized) {
   }
 }
 
-TEST_P(CudaWorkloads, MatchTheirReferences) { expect_matches(context, ".cu"); }
+TEST_P(CudaCppWorkloads, MatchTheirReferences) { expect_matches(context, ".cu"); }
 
 }  // namespace
 }  // namespace tenon::workloads

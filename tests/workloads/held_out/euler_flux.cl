@@ -1,0 +1,49 @@
+// run: --global 196608 --local 192 residuals=zeros:983040 state=random:983040 offsets=random:786432 normals=random:2359296 cells=196608 gamma=1.4 least=0.05
+// The net Rusanov flux of a gas through the four faces of each cell of an unstructured mesh. A neighbour is given by its
+// offset, and one outside the mesh is a wall. `state` holds planes of density, velocity and pressure.
+#define FACES 4
+
+typedef struct {
+  float density, pressure, energy, sound;
+  float3 velocity;
+} Gas;
+
+Gas load_gas(__global const float* state, int cell, int cells, float gamma, float least) {
+  Gas g;
+  g.density = fmax(state[cell], least);
+  g.velocity = (float3)(state[cell + cells], state[cell + 2 * cells], state[cell + 3 * cells]);
+  g.pressure = fmax(state[cell + 4 * cells], least);
+  g.energy = g.pressure / (gamma - 1.0f) + 0.5f * g.density * dot(g.velocity, g.velocity);
+  g.sound = sqrt(gamma * g.pressure / g.density);
+  return g;
+}
+
+__kernel void euler_flux(__global float* residuals, __global const float* state, __global const short* offsets,
+                         __global const float* normals, int cells, float gamma, float least) {
+  const int i = get_global_id(0);
+  if (i >= cells) return;
+  const Gas a = load_gas(state, i, cells, gamma, least);
+  float mass = 0.0f, energy = 0.0f;
+  float3 momentum = (float3)(0.0f);
+  for (int face = 0; face < FACES; face++) {
+    const float3 n = (float3)(normals[i + (3 * face) * cells], normals[i + (3 * face + 1) * cells],
+                              normals[i + (3 * face + 2) * cells]);
+    const int neighbour = i + offsets[i + face * cells];
+    if (neighbour >= 0 && neighbour < cells) {
+      const Gas b = load_gas(state, neighbour, cells, gamma, least);
+      const float area = length(n), ua = dot(a.velocity, n), ub = dot(b.velocity, n);
+      const float speed = fmax(fabs(ua) + a.sound * area, fabs(ub) + b.sound * area);
+      mass += 0.5f * (a.density * (ua + speed) + b.density * (ub - speed));
+      momentum += 0.5f * (a.density * (ua + speed) * a.velocity + b.density * (ub - speed) * b.velocity +
+                          (a.pressure + b.pressure) * n);
+      energy += 0.5f * (a.energy * (ua + speed) + b.energy * (ub - speed) + a.pressure * ua + b.pressure * ub);
+    } else {
+      momentum += a.pressure * n;
+    }
+  }
+  residuals[i] = mass;
+  residuals[i + cells] = momentum.x;
+  residuals[i + 2 * cells] = momentum.y;
+  residuals[i + 3 * cells] = momentum.z;
+  residuals[i + 4 * cells] = energy;
+}
