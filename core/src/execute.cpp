@@ -20,6 +20,7 @@ using Kind = ArgumentView::Kind;
 class HostArguments {
  public:
   HostArguments(const Binding& kernel, std::span<ArgumentView> arguments) : arguments_(arguments) {
+    uses_.reserve(arguments.size());
     for (std::size_t index = 0; index < arguments.size(); ++index) {
       const ArgumentView& given = arguments[index];
       const sdk::Parameter& parameter = kernel.signature.parameters[index];
@@ -79,7 +80,7 @@ class HostArguments {
     const bool in_place = takes_host_pointers && std::ranges::all_of(uses, &Use::in_place);
     const auto region = std::make_shared<Region>(queue.context.shared_from_this(), memory.size(), Access::read_write);
     if (in_place) {
-      region->import(memory.data(), nullptr);
+      region->import_briefly(memory.data());
     } else {
       region->allocate();
       const AnyBuffer whole = Handles::buffer(region, {});

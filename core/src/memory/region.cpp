@@ -71,6 +71,7 @@ Region::Region(const std::shared_ptr<Region>& parent, std::size_t start, std::si
 
 Region::~Region() {
   if (pooled_bytes_ != 0) *context->dropped_bytes += static_cast<std::int64_t>(pooled_bytes_);
+  if (brief_importer_) context->device.extensions.interop->memory_forget(brief_importer_.get(), memory);
 }
 
 void Region::allocate() {
@@ -101,16 +102,23 @@ void Region::allocate_on_host() {
   borrow(pinned.memory, std::move(pinned.host));
 }
 
-void Region::import(NativeHandle native, std::shared_ptr<void> owner) {
+std::shared_ptr<tenon_context> Region::import_memory(NativeHandle native) {
   const tenon_interop_table& interop = context->device.interop();
-  if (bytes == 0) return;
+  if (bytes == 0) return nullptr;
   if (native == NativeHandle()) refuse("cannot import a null pointer as a buffer of {} bytes", bytes);
-  const auto parent = context->native();
+  auto parent = context->native();
   check(interop.memory_import(parent.get(), native.as<tenon_native>(), bytes, &memory));
-  resource_.hold(context->keeper, on_release([&interop, parent, block = memory, kept = std::move(owner)] {
-                   interop.memory_forget(parent.get(), block);
-                 }));
+  return parent;
 }
+
+void Region::import(NativeHandle native, std::shared_ptr<void> owner) {
+  const auto parent = import_memory(native);
+  if (!parent) return;
+  resource_.hold(context->keeper, on_release([forget = context->device.interop().memory_forget, parent, block = memory,
+                                              kept = std::move(owner)] { forget(parent.get(), block); }));
+}
+
+void Region::import_briefly(NativeHandle native) { brief_importer_ = import_memory(native); }
 
 void Region::borrow(tenon_memory lent, std::shared_ptr<void> lender) {
   memory = lent;

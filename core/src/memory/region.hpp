@@ -22,6 +22,8 @@ class Region {
   void allocate_on_host();
   void import(NativeHandle native, std::shared_ptr<void> owner);
   void borrow(tenon_memory lent, std::shared_ptr<void> lender);
+  /// A quicker `import`, for a caller that keeps the region until its commands have finished.
+  void import_briefly(NativeHandle native);
 
   /// Call it before the lanes get a command that uses the region.
   void use(std::uint64_t lanes) noexcept {
@@ -42,11 +44,14 @@ class Region {
   std::byte* host = nullptr;  ///< Where the host reaches it directly, if it does.
 
  private:
+  /// Returns the context that has to forget it, or null for an empty region.
+  std::shared_ptr<tenon_context> import_memory(NativeHandle native);
   tenon_memory view_handle();
 
   const std::shared_ptr<Region> whole_;
   Resource resource_;
   std::uint64_t pooled_bytes_ = 0;
+  std::shared_ptr<tenon_context> brief_importer_;
   std::mutex view_mutex_;
   std::atomic<tenon_memory> view_ = 0;
 };

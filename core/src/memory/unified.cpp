@@ -86,10 +86,12 @@ UnifiedArguments::UnifiedArguments(QueueState& queue, const Binding& kernel, std
   };
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     UnifiedState* unified = unified_at(index);
-    if (unified != nullptr && std::ranges::count(uses_, unified, &Use::unified) == 0) uses_.push_back({unified});
+    if (unified == nullptr) continue;
+    uses_.reserve(arguments.size());
+    // One order for all threads rules out a deadlock.
+    const auto place = std::ranges::lower_bound(uses_, unified, {}, &Use::unified);
+    if (place == uses_.end() || place->unified != unified) uses_.insert(place, {unified});
   }
-  // One order for all threads rules out a deadlock.
-  std::ranges::sort(uses_, {}, &Use::unified);
   for (Use& use : uses_) {
     use.lock = {use.unified->mutex, std::defer_lock};
     if (!stop.acquire(use.lock)) stop.check(kernel.signature.name);
