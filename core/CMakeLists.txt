@@ -38,6 +38,7 @@ add_library(tenon SHARED
   src/memory/unified.cpp
   src/queues/event.cpp
   src/queues/graph.cpp
+  src/queues/grid.cpp
   src/queues/lane.cpp
   src/queues/launch.cpp
   src/queues/mapping.cpp

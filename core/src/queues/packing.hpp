@@ -1,4 +1,4 @@
-// Checking a launch against its kernel's signature and limits, and packing it for the plugin.
+// Checking a launch's arguments against its kernel's signature, and packing them for the plugin.
 #pragma once
 
 #include <tenon/sdk/abi.h>
@@ -8,6 +8,7 @@
 #include <tenon/queue.hpp>
 
 #include "compile/program.hpp"
+#include "queues/grid.hpp"
 
 namespace tenon::detail {
 
@@ -20,10 +21,6 @@ struct LaunchStorage {
 /// Also tells the buffers that `lanes` use them.
 tenon_launch pack(const Binding& kernel, const ContextState& context, std::uint64_t lanes, const LaunchOptions& options,
                   std::span<const ArgumentView> arguments, LaunchStorage& storage);
-
-[[nodiscard]] inline bool is_empty(const tenon_grid& grid) noexcept {
-  return grid.global[0] == 0 || grid.global[1] == 0 || grid.global[2] == 0;
-}
 
 [[nodiscard]] inline bool is_host_memory(const ArgumentView& argument) noexcept {
   using enum ArgumentView::Kind;
