@@ -101,9 +101,8 @@ class Scale {
     run({"x=zeros:" + count, "--save", "x=" + in});
     add(row + ", cat", [&] { run_program({"cat", in}); });
     add(row + ", tenon run", [&] { run({"x=@" + in}); });
-    add_once(row + ", cp", [&] { run_program({"cp", "--reflink=never", in, out}); });
-    std::filesystem::remove(out);
-    add_once(row + ", tenon run --save", [&] { run({"x=@" + in, "--save", "x=" + out}); });
+    add(row + ", cp", [&] { std::filesystem::remove(out), run_program({"cp", "--reflink=never", in, out}); });
+    add(row + ", tenon run --save", [&] { std::filesystem::remove(out), run({"x=@" + in, "--save", "x=" + out}); });
     float last = 0;
     std::ifstream(out, std::ios::binary).seekg(-4, std::ios::end).read(reinterpret_cast<char*>(&last), sizeof last);
     if (last != 2) throw std::runtime_error("tenon run saved a wrong result");
