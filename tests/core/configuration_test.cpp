@@ -82,6 +82,7 @@ TEST_F(Configuration, AMistakeIsNamedWithItsFileAndLine) {
       {"log: &a {}\ncache: {<<: *a}", ":2: merge keys"},
       {"log:\n\tlevel: warn", ":2: invalid YAML: illegal map value; line 2 is indented with a tab"},
       {"cache:\n  max_size:\u00a01\n  enabled: true", ":3: invalid YAML: illegal map value; line 2 holds a no-break"},
+      {"log:\n  level:\u00a0warn", ":1: 'log' must hold lines of the form 'name: value', with a plain space"},
       {"```yaml\nlog: {}\n```", ":1: invalid YAML: unknown token; line 1 is a Markdown fence"},
       {"cache:\n  directory: \"/a\nlog: {}\n", ":2: invalid YAML: a quote, here or below, is never closed"},
       {"log: {}\n\x04", ":2: the control character 0x04"},

@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t max_bytes = 1 << 20;
 constexpr std::size_t max_depth = 16;
 constexpr std::size_t max_nodes = 50'000;
+constexpr std::string_view no_break_space = "\xC2\xA0";
 
 /// Builds from the parser's events, since yaml-cpp's own tree hides duplicate keys and cycles.
 class TreeBuilder : public YAML::EventHandler {
@@ -158,9 +159,9 @@ std::string likely_cause(const std::string& text, int line) {
     if (number + 1 < line) continue;
     const char* cause = content.substr(0, content.find_first_not_of(" \t")).find('\t') != std::string::npos
                             ? "is indented with a tab; use spaces"
-                        : content.find("\xC2\xA0") != std::string::npos ? "holds a no-break space; use a plain one"
-                        : content.starts_with("```")                    ? "is a Markdown fence; remove it"
-                                                                        : nullptr;
+                        : content.find(no_break_space) != std::string::npos ? "holds a no-break space; use a plain one"
+                        : content.starts_with("```")                        ? "is a Markdown fence; remove it"
+                                                                            : nullptr;
     if (cause != nullptr) return fmt::format("; line {} {}", number + 1, cause);
   }
   return {};
@@ -169,8 +170,9 @@ std::string likely_cause(const std::string& text, int line) {
 }  // namespace
 
 const std::vector<YamlNode>& YamlNode::entries(const std::string& what) const {
-  if (kind != Kind::map && kind != Kind::null) reject("{} must hold lines of the form 'name: value'", what);
-  return children;
+  if (kind == Kind::map || kind == Kind::null) return children;
+  reject("{} must hold lines of the form 'name: value'{}", what,
+         text.find(no_break_space) == std::string::npos ? "" : ", with a plain space in place of its no-break space");
 }
 
 const YamlNode* YamlNode::find(std::string_view name) const {
