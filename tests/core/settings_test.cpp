@@ -53,10 +53,10 @@ TEST_F(Settings, ABuildPastItsTimeOrMemoryFailsAndTheNextOneWorks) {
   const Context timed = configured("compile: {timeout: 1}").context("cpu");
   EXPECT_TRUE(throws(ErrorKind::timed_out, {"timed out"}, [&] { (void)timed.compile(endless_source()); }));
 
-  // Unlike the endless source's, this expansion is kept.
+  // Unlike the endless source's, this expansion is kept. It would fit under the default limit.
   std::string greedy = "#define TWICE(x) x x\nkernel void k() { ";
-  for (int level = 0; level < 30; ++level) greedy += "TWICE(";
-  greedy += ";" + std::string(30, ')') + "}";
+  for (int level = 0; level < 23; ++level) greedy += "TWICE(";
+  greedy += ";" + std::string(23, ')') + "}";
   const Context capped = configured("compile: {memory_limit: 200MiB}").context("cpu");
   EXPECT_TRUE(throws(ErrorKind::compilation, {"out of memory"}, [&] { (void)capped.compile(greedy); }));
   EXPECT_EQ(capped.compile("kernel void k() {}").name(), "k");
