@@ -234,6 +234,19 @@ TEST_P(Cpu, RunsMoreThanTwoToTheThirtyTwoWorkItems) {
   EXPECT_THAT(queue.read(out), ElementsAre((1ULL << 32) + 2));
 }
 
+TEST_P(Cpu, ThreadsThatHaveReturnedCountAsArrived) {
+  const Kernel kernel = context.compile(R"(__global__ void mirror(int* out, int n) {
+    __shared__ int ids[256];
+    if (threadIdx.x >= n) return;
+    ids[threadIdx.x] = threadIdx.x;
+    __syncthreads();
+    out[threadIdx.x] = ids[n - 1 - threadIdx.x] + threadIdx.x;
+  })");
+  const auto out = context.upload(std::vector<int>(100));
+  queue.launch(kernel, {.global = 256, .local = 256}, out, out.size());
+  EXPECT_THAT(queue.read(out), Each(99));
+}
+
 TEST_P(Cpu, RefusesAGroupThatCannotFit) {
   const Kernel kernel = context.compile(R"(__kernel void big(__global int* out, int n) {
     int own[1 << 20];
