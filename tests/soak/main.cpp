@@ -5,7 +5,9 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <fstream>
 #include <future>
+#include <map>
 #include <numeric>
 #include <semaphore>
 #include <thread>
@@ -44,6 +46,24 @@ EngineOptions tight_options() {
   return test::isolated_options(settings);
 }
 
+/// By file name, and those without a file by their permissions.
+std::map<std::string, int> count_mappings() {
+  std::map<std::string, int> counts;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    const std::size_t slash = line.rfind('/');
+    ++counts[slash == std::string::npos ? "anonymous " + line.substr(line.find(' ') + 1, 3) : line.substr(slash + 1)];
+  }
+  return counts;
+}
+
+void print_changed_mappings(std::map<std::string, int> earlier) {
+  for (const auto& [name, count] : count_mappings()) earlier[name] -= count;
+  for (const auto& [name, lost] : earlier) {
+    if (lost != 0) fmt::print("{:>+42} {}\n", -lost, name);
+  }
+}
+
 class Soak {
  public:
   explicit Soak(const Options& options)
@@ -56,6 +76,7 @@ class Soak {
     fmt::print("{:>6} {:>11} {:>9} {:>13} {:>9} {:>8} {:>12}\n", "round", "activities", "heap KiB", "resident KiB",
                "mappings", "threads", "descriptors");
     test::Footprint baseline{};
+    std::map<std::string, int> mappings;
     for (unsigned round = 1; round <= rounds; ++round) {
       const auto end = Clock::now() + std::chrono::milliseconds(1000ULL * options_.seconds / rounds);
       auto rested = std::async(std::launch::async, &Soak::run_round, this, round, end);
@@ -65,6 +86,8 @@ class Soak {
       fmt::print("{:>6} {:>11} {:>9} {:>13} {:>9} {:>8} {:>12}\n", round,
                  std::accumulate(done_.begin(), done_.end(), 0ULL), now.heap_bytes >> 10, now.resident_bytes >> 10,
                  now.mappings, now.threads, now.descriptors);
+      if (round > warming_rounds) print_changed_mappings(mappings);
+      mappings = count_mappings();
       std::fflush(stdout);
       check_growth(baseline, now, round <= warming_rounds);
     }
