@@ -67,6 +67,21 @@ TEST_P(CudaHost, Prints) {
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "-1 and 2.5 10000000000\n");
 }
 
+TEST_P(CudaHost, TakesNvrtcsOptionsWithTheStandardHeaders) {
+  const char* source = R"(
+    #include <algorithm>
+    #include <array>
+    #include <cmath>
+    #include <limits>
+    __global__ void k(int* x) { *x = std::array<int, 2>{{1, 2}}.back() + std::is_signed<int>::value + sqrt(16); })";
+  const auto buffer = context.allocate<int>(1);
+  for (const char* standard : {"-std=c++11", "--std=c++14"}) {
+    const Kernel kernel = compile(source, {.extra_flags = {standard, "-rdc=false", "--no-source-include", "-err-no"}});
+    queue.launch(kernel, {.global = 1}, buffer);
+    EXPECT_THAT(queue.read(buffer), ElementsAre(7));
+  }
+}
+
 TEST_P(CudaHost, LeavesTheNamesOfOtherHeadersToTheSource) {
   const Kernel kernel = compile(R"(
     #if 0
@@ -127,6 +142,15 @@ TEST_P(CudaOnCpu, AWarpThatWouldMeetAcrossABranchIsAnError) {
   EXPECT_THAT([&] { (void)run("#define BIT 1", body); },
               testing::ThrowsMessage<Error>(testing::ContainsRegex("k.cu:3.*two sides")));
   EXPECT_THAT(run("#define BIT 32", body), ElementsAre(32 * 35));
+  const std::string cases =
+      "int v = threadIdx.x; switch (v % 4) { case 0: v = __shfl_sync(~0u, v, 1); break;"
+      "case 1: v = 2 * __shfl_sync(~0u, v + 1, 2); break; default: v = __shfl_sync(~0u, 3 * v, 0) - 7; } atomicAdd(x, "
+      "v);";
+  EXPECT_THAT([&] { (void)run("", cases); }, testing::ThrowsMessage<Error>(testing::HasSubstr("two sides")));
+}
+
+TEST_P(CudaOnCpu, EmptyAssemblyKeepsOperandsBesideThoseInMemory) {
+  EXPECT_THAT(run("", R"(int a = 5, b = 7; asm volatile("" : "+m"(a), "+r"(b)); *x = a + b;)"), ElementsAre(12));
 }
 
 TEST_P(CudaOnCpu, TakesTheNamesThatNvccImplies) {
@@ -144,6 +168,7 @@ TEST_P(CudaOnCpu, OptionsReachThePrecompiledHeaders) {
                   {.defines = {"__CUDA_NO_HALF_CONVERSIONS__"}}),
               ElementsAre(4));
   EXPECT_THAT(run("int six() { return 6; }", "*x = six();", {.extra_flags = {"-default-device"}}), ElementsAre(6));
+  EXPECT_THAT(run("", "*x = G;", {.extra_flags = {"-D", "G=9"}}), ElementsAre(9));
 }
 
 }  // namespace

@@ -107,6 +107,7 @@ TEST_P(OpenclC, PrintfFormatsScalarsAndVectors) {
       printf("%2.1v4hlf %#v2hhx %v3hd %v2lu %v2lf\n", (float4)(x, 2, 3, 4), (uchar2)(250, 251), (short3)(-1, 2, 3),
              (ulong2)(ULONG_MAX, 0), (double2)(x, 0));
       printf(x > 0 ? "%s %hhd %v2hld\n" : "never\n", x > 1 ? "large" : "small", 511, (int2)(1, 2));
+      printf("%lx %s %.0f %s %s %c\n", x, "a", 2, "b", 3, 67L);
       out[0] = 7 + printf("no arguments\n");
     })");
   testing::internal::CaptureStdout();
@@ -114,7 +115,8 @@ TEST_P(OpenclC, PrintfFormatsScalarsAndVectors) {
   queue.finish();
   EXPECT_EQ(testing::internal::GetCapturedStdout(),
             "-1     2|ff  |-1099511627776 -1 A text 100%\n1.50 1.500000e+00 1.5\n"
-            "1.5,2.0,3.0,4.0 0xfa,0xfb -1,2,3 18446744073709551615,0 1.500000,0.000000\nlarge -1 1,2\nno arguments\n");
+            "1.5,2.0,3.0,4.0 0xfa,0xfb -1,2,3 18446744073709551615,0 1.500000,0.000000\nlarge -1 1,2\n"
+            "3ff8000000000000 a 0 b %s C\nno arguments\n");
   EXPECT_THAT(out, ElementsAre(7));
 }
 

@@ -36,9 +36,7 @@ void link_builtins(Module& module, tenon_target target) {
   for (StringSet<> sought;;) {
     std::set<unsigned> shards;
     for (const GlobalValue& value : module.global_values()) {
-      const auto* function = dyn_cast<Function>(&value);
-      if (!value.isDeclaration() || (function != nullptr && (function->isIntrinsic() || is_primitive(*function))))
-        continue;
+      if (!value.isDeclaration() || value.getName().starts_with("llvm.") || is_primitive(value)) continue;
       if (sought.insert(value.getName()).second) shards.insert(shard_of(value.getName()));
     }
     if (shards.empty()) break;

@@ -4,7 +4,24 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include "common/deferred.hpp"
+
 namespace tenon::compiler {
+
+inline bool is_indirect_call(const llvm::CallInst& call) {
+  return !call.isInlineAsm() && call.getCalledFunction() == nullptr;
+}
+
+/// A deferred call does not count.
+inline bool calls_a_definition(const llvm::CallInst& call) {
+  return call.getCalledFunction() != nullptr && !call.getCalledFunction()->isDeclaration() && !is_deferred_call(call);
+}
+
+/// Whether a function is used to be called, and not for its address.
+inline bool is_callee(const llvm::Use& use) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(use.getUser());
+  return call != nullptr && call->isCallee(&use) && call->getCalledFunction() != nullptr;
+}
 
 /// Turns each call through a pointer into a choice among direct calls.
 void resolve_indirect_calls(llvm::Module& module);

@@ -2,18 +2,17 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "common/calls.hpp"
 #include "common/deferred.hpp"
+#include "common/grid_variables.hpp"
 #include "common/passes.hpp"
-#include "common/places.hpp"
 #include "common/primitives.hpp"
 #include "common/printf.hpp"
+#include "common/refusals.hpp"
 #include "common/split_warps.hpp"
 
 namespace tenon::compiler {
@@ -79,59 +78,23 @@ void remove_empty_assembly(Function& kernel) {
     builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
     Type* type = call->getType();
     if (!type->isVoidTy()) {
-      const unsigned outputs = type->isStructTy() ? type->getStructNumElements() : 1;
       const InlineAsm::ConstraintInfoVector operands = assembly->ParseConstraints();
+      const auto has_argument = std::mem_fn(&InlineAsm::ConstraintInfo::hasArg);
       Value* result = Constant::getNullValue(type);
-      for (unsigned index = 0; index < outputs; ++index) {
-        if (!operands[index].hasMatchingInput()) continue;
-        Value* input = call->getArgOperand(operands[index].MatchingInput - outputs);
-        result = type->isStructTy() ? builder.CreateInsertValue(result, input, index) : input;
+      unsigned field = 0;
+      for (const InlineAsm::ConstraintInfo& operand : operands) {
+        if (operand.Type != InlineAsm::isOutput || operand.isIndirect) continue;
+        if (operand.hasMatchingInput()) {
+          Value* input =
+              call->getArgOperand(count_if(ArrayRef(operands).take_front(operand.MatchingInput), has_argument));
+          result = type->isStructTy() ? builder.CreateInsertValue(result, input, field) : input;
+        }
+        ++field;
       }
       call->replaceAllUsesWith(result);
     }
     call->eraseFromParent();
   }
-}
-
-/// Whether the target's own library has it.
-bool is_library_function(StringRef name, tenon_target target) {
-  return is_contained({"printf", "malloc", "free"}, name) ||
-         (target == TENON_TARGET_HOST && is_contained({"j0", "j1", "jn", "y0", "y1", "yn"}, name));
-}
-
-std::string unsupported_call(const CallInst& call, tenon_target target) {
-  if (call.isInlineAsm()) return target == TENON_TARGET_PTX ? "" : "inline PTX runs only on CUDA devices";
-  const Function* callee = call.getCalledFunction();
-  if (is_deferred_call(call)) return "";
-  if (callee == nullptr) return "calls through a function pointer are not supported";
-  if (const Attribute refusal = callee->getFnAttribute("dontcall-error"); refusal.isValid())
-    return refusal.getValueAsString().str();
-  const std::string name = "'" + demangle(callee->getName()) + "'";
-  if (!callee->isDeclaration()) return name + " is recursive, which is not supported";
-  if (callee->isTargetIntrinsic() && target != TENON_TARGET_PTX) return name + " runs only on CUDA devices";
-  if (callee->isIntrinsic() || is_primitive(*callee) || is_library_function(callee->getName(), target)) return "";
-  return name + " is called, but neither the source nor this device defines it";
-}
-
-std::string unsupported_construct(const Instruction& instruction, tenon_target target) {
-  if (const Value* address = getLoadStorePointerOperand(&instruction)) {
-    const auto* variable = dyn_cast<GlobalVariable>(getUnderlyingObject(address, 0));
-    if (variable != nullptr && variable->isDeclaration() && variable->getAddressSpace() != local_space) {
-      return "'" + demangle(variable->getName()) + "' is used, but the source does not define it";
-    }
-  }
-  if (const auto* array = dyn_cast<AllocaInst>(&instruction); array != nullptr && !array->isStaticAlloca())
-    return "arrays whose size is not a constant are not supported";
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  return call != nullptr ? unsupported_call(*call, target) : "";
-}
-
-std::string find_refusal(Function& kernel, tenon_target target) {
-  for (const Instruction& instruction : instructions(kernel)) {
-    const std::string construct = unsupported_construct(instruction, target);
-    if (!construct.empty()) return place_of(instruction) + ": error: " + construct;
-  }
-  return "";
 }
 
 /// All `extern __shared__` arrays of no size are the same memory, but LLVM takes two variables to be apart. One that
@@ -176,10 +139,8 @@ void rename_for_ptx(Program& program) {
 }
 
 bool has_calls_left(Function& function) {
-  return any_of(collect<CallInst>(function), [](const CallInst* call) {
-    return !call->isInlineAsm() && !is_deferred_call(*call) &&
-           (call->getCalledFunction() == nullptr || !call->getCalledFunction()->isDeclaration());
-  });
+  return any_of(collect<CallInst>(function),
+                [](const CallInst* call) { return is_indirect_call(*call) || calls_a_definition(*call); });
 }
 
 bool observes_groups(Function& kernel) {
@@ -207,6 +168,7 @@ void flatten(Program& program, const sdk::Source& source, tenon_target target) {
   for (Function& function : module) make_inlinable(function, symbols.contains(function.getName()));
   if (target == TENON_TARGET_HOST) for_each(module, split_volatile_vectors);
   merge_dynamic_shared_arrays(module);
+  make_grid_variables_generic(module);
   internalize_variables(module);
   if (target == TENON_TARGET_HOST || module.getFunction(barrier_name) != nullptr) forget_restrict(module);
 
@@ -226,12 +188,15 @@ void flatten(Program& program, const sdk::Source& source, tenon_target target) {
     run_passes(module, inlining);
   }
 
+  // The guard of split warps knows only two-way branches.
+  if (module.getFunction(meeting_name) != nullptr) run_passes(module, "function(lower-switch)");
   SmallVector<Constant*> variables(make_pointer_range(module.globals()));
   convertUsersOfConstantsToInstructions(variables);
   for (sdk::Signature& kernel : program.artifact.kernels) {
     if (kernel.symbol.empty()) continue;
     Function& function = *module.getFunction(kernel.symbol);
     function.removeFnAttr(Attribute::AlwaysInline);
+    lower_grid_variables(function);
     guard_split_warps(function);
     if (target == TENON_TARGET_HOST) remove_empty_assembly(function);
     if (kernel.refusal.empty()) kernel.refusal = find_refusal(function, target);

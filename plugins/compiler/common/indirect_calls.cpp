@@ -14,11 +14,6 @@ namespace {
 
 using FunctionNumbers = MapVector<Function*, ConstantInt*>;
 
-bool is_callee(const Use& use) {
-  const auto* call = dyn_cast<CallInst>(use.getUser());
-  return call != nullptr && call->isCallee(&use) && call->getCalledFunction() != nullptr;
-}
-
 void call_by_number(CallInst& call, const FunctionNumbers& numbers) {
   BasicBlock* before = call.getParent();
   BasicBlock* after = before->splitBasicBlock(&call);
@@ -59,7 +54,7 @@ void resolve_indirect_calls(Module& module) {
   }
   for (Function& function : module) {
     for (CallInst* call : collect<CallInst>(function)) {
-      if (!call->isInlineAsm() && call->getCalledFunction() == nullptr) call_by_number(*call, numbers);
+      if (is_indirect_call(*call)) call_by_number(*call, numbers);
     }
   }
   // An object outlives the kernel that made it, so its table of virtual functions must be the program's.

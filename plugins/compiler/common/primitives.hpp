@@ -13,6 +13,7 @@ inline constexpr llvm::StringLiteral barrier_name = "__tenon_barrier";
 inline constexpr llvm::StringLiteral warp_barrier_name = "__tenon_warp_barrier";
 inline constexpr llvm::StringLiteral ballot_name = "__tenon_ballot";
 inline constexpr llvm::StringLiteral shuffle_name = "__tenon_shuffle";
+inline constexpr llvm::StringLiteral meeting_name = "__tenon_meet";
 inline constexpr unsigned warp_width = 32;
 
 enum class GridQuery { global_id, global_size, global_offset, dimensions, local_id, local_size, group_id, lane };
@@ -20,7 +21,7 @@ enum class GridQuery { global_id, global_size, global_offset, dimensions, local_
 /// Whether the answer depends on how work-items are grouped.
 constexpr bool reveals_groups(GridQuery query) { return query >= GridQuery::local_id; }
 
-inline bool is_primitive(const llvm::Function& function) { return function.getName().starts_with("__tenon_"); }
+inline bool is_primitive(const llvm::GlobalValue& value) { return value.getName().starts_with("__tenon_"); }
 
 bool is_call_to(const llvm::Value& value, llvm::StringRef name);
 

@@ -3,6 +3,7 @@
 //   printf("%v2hlf", v)   =>   printf("%f,%f", (double)v.x, (double)v.y)
 #include "common/printf.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/Regex.h>
@@ -30,37 +31,55 @@ Value* promote(IRBuilder<>& builder, Value* value, bool is_signed) {
              : value;
 }
 
+/// C takes integers and reals from different registers, so one of the wrong kind would shift the later arguments. As on
+/// a GPU, its bits are read as the conversion's kind.
+Value* reinterpret_for(IRBuilder<>& builder, char letter, Value* value) {
+  const bool wants_real = StringRef("aefg").contains_insensitive(letter);
+  if (wants_real == value->getType()->isFloatingPointTy()) return value;
+  if (!wants_real)
+    return builder.CreateBitCast(builder.CreateFPExt(value, builder.getDoubleTy()), builder.getInt64Ty());
+  Value* bits = value->getType()->isPointerTy() ? builder.CreatePtrToInt(value, builder.getInt64Ty())
+                                                : builder.CreateZExtOrTrunc(value, builder.getInt64Ty());
+  return builder.CreateBitCast(bits, builder.getDoubleTy());
+}
+
 /// Appends one conversion for each element of the value. The value's own type sets the length, as GPUs know no "hh".
 void add_conversion(IRBuilder<>& builder, Message& message, StringRef style, StringRef length, char letter,
                     Value* value) {
   const bool is_signed = letter == 'd' || letter == 'i';
   const auto* vector = dyn_cast<FixedVectorType>(value->getType());
   for (std::uint64_t index = 0; index < (vector != nullptr ? vector->getNumElements() : 1); ++index) {
-    Value* element = vector != nullptr ? builder.CreateExtractElement(value, index) : value;
+    Value* element =
+        reinterpret_for(builder, letter, vector != nullptr ? builder.CreateExtractElement(value, index) : value);
     if (element->getType()->isIntegerTy(32) && (length == "h" || length == "hh")) {
       element = builder.CreateTrunc(element, builder.getIntNTy(length == "h" ? 16 : 8));
     }
-    message.format +=
-        ((index > 0 ? ",%" : "%") + style + (element->getType()->isIntegerTy(64) ? "ll" : "") + Twine(letter)).str();
+    message.format += ((index > 0 ? ",%" : "%") + style +
+                       (element->getType()->isIntegerTy(64) && letter != 'c' ? "ll" : "") + Twine(letter))
+                          .str();
     message.arguments.push_back(promote(builder, element, is_signed));
   }
 }
 
 Message expand(IRBuilder<>& builder, StringRef format, ArrayRef<Value*> given) {
-  const Regex conversion("%([-+ #0-9.*]*)(v[0-9]+)?([hlzjt]*)([a-zA-Z%])");
+  const Regex conversion("%([-+ #0-9.*]*)(v[0-9]+)?([hlLzjt]*)([a-zA-Z%])");
   Message message;
   for (SmallVector<StringRef> parts; conversion.match(format, &parts);) {
     message.format.append(format.begin(), parts[0].begin());
     format = format.drop_front(parts[0].end() - format.begin());
     const char letter = parts[4].front();
     const std::size_t stars = parts[1].count('*');
-    // A conversion without its argument is printed as text, and %n writes nothing.
-    if (letter == '%' || letter == 'n' || given.size() <= stars) {
+    // A conversion without its argument is printed as text, and so is one that would follow a wrong pointer.
+    if (letter == '%' || given.size() <= stars) {
       message.format += letter == '%' ? "%%" : "%" + parts[0].str();
       continue;
     }
-    append_range(message.arguments, given.take_front(stars));
-    add_conversion(builder, message, parts[1], parts[3], letter, given[stars]);
+    if (letter == 'n' || (toLower(letter) == 's' && !given[stars]->getType()->isPointerTy())) {
+      message.format += "%" + parts[0].str();
+    } else {
+      append_range(message.arguments, given.take_front(stars));
+      add_conversion(builder, message, parts[1], parts[3], letter, given[stars]);
+    }
     given = given.drop_front(stars + 1);
   }
   message.format += format;

@@ -14,7 +14,6 @@
 #include <map>
 
 #include "common/calls.hpp"
-#include "common/deferred.hpp"
 #include "common/passes.hpp"
 
 namespace tenon::compiler {
@@ -28,10 +27,7 @@ constexpr Align frame_alignment = Align::Constant<16>();
 
 std::vector<CallInst*> calls_to_definitions(Function& function) {
   std::vector<CallInst*> calls = collect<CallInst>(function);
-  std::erase_if(calls, [](const CallInst* call) {
-    return is_deferred_call(*call) || call->getCalledFunction() == nullptr ||
-           call->getCalledFunction()->isDeclaration();
-  });
+  std::erase_if(calls, [](const CallInst* call) { return !calls_a_definition(*call); });
   return calls;
 }
 

@@ -1,8 +1,7 @@
 // Since Volta, lanes can meet in a warp operation from the two sides of a branch. In lockstep one side runs after the
 // other, which would give another result. The headers mark each such operation with its mask and kind.
 //
-//   if (%c) meet(%mask) else meet(%mask)   =>   if (ballot(%c) & %mask && ballot(!%c) & %mask) fail;  if (%c) ... else
-//   ...
+//   if (%c) meet(%mask) else meet(%mask)   =>   if (ballot(%c) & %mask && ballot(!%c) & %mask) fail;  if (%c) ...
 #include "common/split_warps.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
@@ -68,7 +67,7 @@ void guard(BranchInst& branch, const CallInst& meeting) {
 
 void guard_split_warps(Function& kernel) {
   std::vector<CallInst*> meetings = collect<CallInst>(kernel);
-  std::erase_if(meetings, [](const CallInst* call) { return !is_call_to(*call, "__tenon_meet"); });
+  std::erase_if(meetings, [](const CallInst* call) { return !is_call_to(*call, meeting_name); });
   if (meetings.empty()) return;
   const PostDominatorTree joins(kernel);
   SmallVector<std::pair<BranchInst*, CallInst*>> splits;

@@ -6,6 +6,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "common/calls.hpp"
 #include "common/passes.hpp"
 #include "common/program.hpp"
 #include "frontend/cuda.hpp"
@@ -45,10 +46,7 @@ void give_address(llvm::Function& intrinsic) {
   if (!intrinsic.hasAddressTaken()) return;
   auto* wrapper = llvm::Function::Create(intrinsic.getFunctionType(), llvm::GlobalValue::InternalLinkage, "",
                                          intrinsic.getParent());
-  intrinsic.replaceUsesWithIf(wrapper, [](const llvm::Use& use) {
-    const auto* call = llvm::dyn_cast<llvm::CallInst>(use.getUser());
-    return call == nullptr || !call->isCallee(&use);
-  });
+  intrinsic.replaceUsesWithIf(wrapper, std::not_fn(is_callee));
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(wrapper->getContext(), "", wrapper));
   builder.CreateRet(
       builder.CreateCall(&intrinsic, llvm::SmallVector<llvm::Value*>(make_pointer_range(wrapper->args()))));

@@ -2,17 +2,82 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/TargetParser/Host.h>
 
+#include <array>
+
 #include "common/places.hpp"
 #include "frontend/cuda.hpp"
 
 namespace tenon::compiler {
 namespace {
 
+constexpr const char* default_standard = "-std=c++17";
+
+/// NVRTC's flags that change only how GPU code is made or reported on.
+constexpr std::array ignored_flags{"brief-diag",
+                                   "brief-diagnostics",
+                                   "builtin-initializer-list",
+                                   "builtin-move-forward",
+                                   "dc",
+                                   "device-c",
+                                   "device-debug",
+                                   "device-int128",
+                                   "device-stack-protector",
+                                   "device-w",
+                                   "diag-error",
+                                   "diag-suppress",
+                                   "diag-warn",
+                                   "display-error-number",
+                                   "dopt",
+                                   "dw",
+                                   "err-no",
+                                   "ewp",
+                                   "expt-extended-lambda",
+                                   "expt-relaxed-constexpr",
+                                   "extended-lambda",
+                                   "extensible-whole-program",
+                                   "extra-device-vectorization",
+                                   "frandom-seed",
+                                   "ftz",
+                                   "G",
+                                   "generate-line-info",
+                                   "instantiate-templates-in-pch",
+                                   "jtd",
+                                   "jump-table-density",
+                                   "lineinfo",
+                                   "maxrregcount",
+                                   "minimal",
+                                   "modify-stack-limit",
+                                   "no-cache",
+                                   "no-display-error-number",
+                                   "no-err-no",
+                                   "no-source-include",
+                                   "Ofast-compile",
+                                   "Ofc",
+                                   "opt-info",
+                                   "optimization-info",
+                                   "pch",
+                                   "pch-dir",
+                                   "pch-messages",
+                                   "pch-verbose",
+                                   "prec-div",
+                                   "prec-sqrt",
+                                   "ptxas-options",
+                                   "rdc",
+                                   "relocatable-device-code",
+                                   "restrict",
+                                   "split-compile",
+                                   "use_fast_math",
+                                   "Xptxas"};
+
 /// Clang's spelling of one of NVRTC's flags, so that one set of options serves both backends.
 std::vector<std::string> translate_nvrtc_flag(const std::string& given) {
+  // It may be the value of the flag before it.
+  if (!given.starts_with('-')) return {given};
   const auto [name, value] = llvm::StringRef(given).ltrim('-').split('=');
   const auto is = [key = name](std::initializer_list<llvm::StringRef> names) { return llvm::is_contained(names, key); };
-  if (is({"std"})) return {"-std=" + value.str()};
+  // The built-in headers need C++17.
+  if (is({"std"}))
+    return {llvm::is_contained({"c++03", "c++11", "c++14"}, value) ? default_standard : "-std=" + value.str()};
   if (is({"default-device", "device-as-default-execution-space"})) return {"-D__TENON_DEFAULT_DEVICE__"};
   if (is({"fmad"})) return {value == "false" ? "-ffp-contract=off" : "-ffp-contract=on"};
   if (is({"define-macro"})) return {"-D", value.str()};
@@ -24,11 +89,7 @@ std::vector<std::string> translate_nvrtc_flag(const std::string& given) {
     const llvm::StringRef version = value.drop_until(llvm::isDigit).take_while(llvm::isDigit);
     return {"-U__CUDA_ARCH__", "-D__CUDA_ARCH__=" + version.str() + "0"};
   }
-  const bool tunes_gpu_code =
-      is({"use_fast_math", "ftz", "prec-div", "prec-sqrt", "restrict", "maxrregcount", "lineinfo", "generate-line-info",
-          "G", "device-debug", "dopt", "ptxas-options", "Xptxas", "extra-device-vectorization", "device-int128",
-          "diag-suppress", "expt-relaxed-constexpr", "expt-extended-lambda", "extended-lambda"});
-  return tunes_gpu_code ? std::vector<std::string>() : std::vector{given};
+  return llvm::is_contained(ignored_flags, name) ? std::vector<std::string>() : std::vector{given};
 }
 
 /// The precompiled header that the source seems to need. A wrong guess costs only time.
@@ -46,8 +107,8 @@ const char* likely_prelude(const sdk::Source& source) {
 }  // namespace
 
 std::vector<std::vector<std::string>> cuda_preludes(const sdk::Source& source) {
-  const bool is_precompiled = llvm::none_of(source.extra_flags, [](llvm::StringRef flag) {
-    return flag.ltrim('-').starts_with("std") && !flag.ends_with("17");
+  const bool is_precompiled = llvm::none_of(cuda_options(source), [](llvm::StringRef option) {
+    return option.starts_with("-std=") && option != default_standard;
   });
   const auto prelude = [&](const std::string& name) {
     std::vector<std::string> options{"-include", "tenon_cuda.h", "-include", "tenon_cuda/settings.h"};
@@ -78,7 +139,7 @@ std::vector<std::string> cuda_options(const sdk::Source& source) {
                                    "sm_80",
                                    "-x",
                                    "cuda",
-                                   "-std=c++17",
+                                   default_standard,
                                    "-fno-builtin",
                                    "-fno-rtti",
                                    "-fno-sized-deallocation",

@@ -67,6 +67,9 @@ TEST(works_in_scattered_groups) {
   CHECK(cg::reduce(thirds, 2, cg::plus<int>()) == 2 * count && cg::exclusive_scan(thirds, 1) == lane / 3);
   CHECK(thirds.ballot(lane < 6) == 3 && cg::tiled_partition(thirds, 4).thread_rank() == lane / 3 % 4);
   CHECK(cg::binary_partition(warp, lane < 5).size() == (lane < 5 ? 5 : 27));
+  CHECK(cg::labeled_partition(warp, lane < 5).meta_group_rank() == (lane < 5));
+  CHECK(cg::binary_partition(warp, true).shfl(lane, lane + 1) == (lane + 1) % 32);
+  CHECK(thirds.shfl_down(lane, 1) == (lane < 29 ? lane + 3 : lane));
   if (lane % 2 == 0) {
     const cg::coalesced_group active = cg::coalesced_threads();
     const int start = cg::invoke_one_broadcast(active, [&] { return atomicAdd(report->scratch, active.size()); });

@@ -3,6 +3,7 @@
 #include <cuda_pipeline.h>
 
 #include <cuda/atomic>
+#include <cuda/std/atomic>
 
 #include "check.cuh"
 
@@ -23,6 +24,32 @@ TEST(shares_objects_that_have_constructors) {
   const int id = thread_in_block();
   CHECK(from_opposite_thread(Running{0.5f, id}).count == 63 - id);
 }
+
+__device__ const uint3& own_place() { return threadIdx; }
+
+TEST(takes_its_place_as_a_value) {
+  auto place = threadIdx;
+  place.x += 4;
+  const auto [x, y, z] = from_opposite_thread(threadIdx);
+  CHECK(place.x == own_place().x + 4 && x == 15 - threadIdx.x && y == 3 - threadIdx.y && z == 0);
+  const dim3& size = x % 2 == 0 ? blockDim : gridDim;
+  CHECK(size.x == (x % 2 == 0 ? 16 : 3) && size.y == (x % 2 == 0 ? 4 : 2));
+}
+
+namespace fast {
+__device__ float expf(float x) { return __expf(x); }
+}  // namespace fast
+
+#if __CUDA_ARCH__ < 900
+__device__ float2 atomicAdd(float2* sum, float2 a) { return {atomicAdd(&sum->x, a.x), atomicAdd(&sum->y, a.y)}; }
+#endif
+
+TEST(has_functions_of_its_own_under_known_names) {
+  CHECK(fast::expf(ONE - 1) == 1);
+  CHECK(atomicAdd(reinterpret_cast<float2*>(report->scratch + 1), make_float2(1, 0)).x < grid_threads);
+}
+
+static_assert(sizeof(cudaPitchedPtr) == 32 && sizeof(cudaExtent) == 24);
 
 TEST(keeps_a_sized_extern_array_apart_from_dynamic_memory) {
   extern __shared__ int sized[block_threads];
@@ -73,4 +100,6 @@ TEST(uses_atomic_references) {
   largest.fetch_max(thread_in_block(), cuda::memory_order_relaxed);
   __syncthreads();
   CHECK(sum.load(cuda::memory_order_acquire) == 128 && largest == 63);
+  cuda::std::atomic_thread_fence(cuda::std::memory_order_acquire);
+  CHECK(cuda::std::atomic_ref<int>(report->scratch[block_in_grid()]).load() == 128);
 }

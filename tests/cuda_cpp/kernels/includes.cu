@@ -47,6 +47,7 @@ TEST(has_the_usual_headers) {
   CHECK(std::isinf(INFINITY * ONE) && isnan(NAN * ONE) && HUGE_VAL > DBL_MAX && CUDART_INF_F == INFINITY);
   CHECK(std::abs(std::cos(M_PI * ONE) + 1) < 1e-15 && (float)M_PI == CUDART_PI_F && M_LN2 == CUDART_LN2);
   CHECK(sqrt(16 * ONE) == 4 && fabs(pow(3.0f * ONE, 2.0) - 9) < 1e-14 && std::fmax(ONE, 2) == 2);
+  CHECK(fmod(16777217 * ONE, 2.0f) == 1 && ldexp(3, ONE) == 6 && fma(ONE, 2.0f, 3.0) == 5 && !std::isnan(ONE));
   CHECK(std::min(id, 5) == min(id, 5) && std::clamp(id, 3, 9) == max(3, min(id, 9)));
   std::array<int, 3> values{id, 1, 2};
   std::swap(values.front(), values[2]);

@@ -32,6 +32,7 @@ TEST(has_the_math_library) {
   CHECK(is_near(j0(half), 0.93846980724081290, 2e-15) && is_near(cyl_bessel_i0(half), 1.0634833707413235, 2e-15));
   CHECK(is_near(rcbrt(16 * half), 0.5, 3e-16) && is_near(norm3df(2, 3, 12 * half), 7, 4e-7) && is_near(rhypot(3.0, 8 * half), 0.2, 5e-16));
   CHECK(is_near(__expf(half), 1.6487212707, 1e-6) && is_near(__powf(4, half), 2, 1e-6) && is_near(__fdividef(1, half), 2, 1e-6));
+  CHECK(is_near(jn(2, half), 0.030604023458682641, 1e-10) && isnan(jn(-ONE, half)) && isnan(ynf(-ONE, half)));
   int exponent;
   float whole, sine, cosine;
   sincospif(half, &sine, &cosine);

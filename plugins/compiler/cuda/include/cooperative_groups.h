@@ -84,15 +84,15 @@ class coalesced_group : public thread_group {
 
   template <class _T>
   __device__ _T shfl(_T __x, unsigned __rank) const {
-    return __tenon_from_lane(__x, __lane_of(__rank < size() ? __rank : thread_rank()));
+    return __tenon_from_lane(__x, __lane_of(__rank % 32));
   }
   template <class _T>
   __device__ _T shfl_up(_T __x, unsigned __by) const {
-    return shfl(__x, thread_rank() - __by);
+    return shfl(__x, thread_rank() - (__by <= thread_rank() ? __by : 0));
   }
   template <class _T>
   __device__ _T shfl_down(_T __x, unsigned __by) const {
-    return shfl(__x, thread_rank() + __by);
+    return shfl(__x, thread_rank() + (__by < size() - thread_rank() ? __by : 0));
   }
 
   __device__ int any(int __vote) const { return __any_sync(__lanes, __vote); }
@@ -208,6 +208,9 @@ __TENON_INLINE coalesced_group binary_partition(const coalesced_group& __parent,
   const unsigned __yes = __ballot_sync(__parent.__lanes, __side);
   const bool __is_whole = __yes == 0 || __yes == __parent.__lanes;
   return coalesced_group(__side ? __yes : __parent.__lanes & ~__yes, __side && !__is_whole, __is_whole ? 1 : 2);
+}
+__TENON_INLINE coalesced_group labeled_partition(const coalesced_group& __parent, bool __label) {
+  return binary_partition(__parent, __label);
 }
 
 template <class _Group>

@@ -11,6 +11,13 @@
 #endif
 #endif
 
+// NVRTC reads these headers in the source's own standard, which may be C++11.
+#if __cplusplus >= 201402L
+#define __TENON_SINCE_14(...) __VA_ARGS__
+#else
+#define __TENON_SINCE_14(...)
+#endif
+
 namespace std {
 using ::ptrdiff_t;
 using ::size_t;

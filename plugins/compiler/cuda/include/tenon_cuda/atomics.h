@@ -60,10 +60,13 @@ __device__ unsigned atomicDec(unsigned* __p, unsigned __last) {
   return __tenon_update(__p, [=](auto __old) { return __old == 0 || __old > __last ? __last : __old - 1; });
 }
 
-__TENON_INLINE float2 atomicAdd(float2* __p, float2 __a) {
+// Before sm_90 a source may have its own, which a template gives way to.
+template <class = void>
+__device__ float2 atomicAdd(float2* __p, float2 __a) {
   return {atomicAdd(&__p->x, __a.x), atomicAdd(&__p->y, __a.y)};
 }
-__TENON_INLINE float4 atomicAdd(float4* __p, float4 __a) {
+template <class = void>
+__device__ float4 atomicAdd(float4* __p, float4 __a) {
   return {atomicAdd(&__p->x, __a.x), atomicAdd(&__p->y, __a.y), atomicAdd(&__p->z, __a.z), atomicAdd(&__p->w, __a.w)};
 }
 

@@ -7,6 +7,7 @@
 #define __CUDACC_VER_MINOR__ 0
 #define __CUDACC_VER_BUILD__ 0
 #define CUDART_VERSION 12000
+#define __CUDA_ARCH_LIST__ __CUDA_ARCH__
 
 #define __host__ __attribute__((__host__))
 #define __device__ __attribute__((__device__))

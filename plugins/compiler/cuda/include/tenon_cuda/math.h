@@ -1,6 +1,8 @@
 // The math functions that many kernels use. Most are other names for an LLVM intrinsic or an OpenCL C built-in.
 #pragma once
 
+#define __TENON_ALIAS(R, name, target, ...) __device__ R name(__VA_ARGS__) __asm(target);
+
 /// Declares `namef` and the two overloads of `name`.
 #define __TENON_MATH(name, PARAMETERS, float_symbol, double_symbol)           \
   extern "C" __device__ float name##f(PARAMETERS(float)) __asm(float_symbol); \
@@ -16,11 +18,6 @@
 // A mangled name starts with the length of the plain one.
 #define __TENON_BUILTIN1(name, length) __TENON_MATH(name, __TENON_ONE, "_Z" #length #name "f", "_Z" #length #name "d")
 #define __TENON_BUILTIN2(name, length) __TENON_MATH(name, __TENON_TWO, "_Z" #length #name "ff", "_Z" #length #name "dd")
-
-/// Defines the float forms of a double function, which then round correctly in nearly all cases.
-#define __TENON_THROUGH_DOUBLE(name)                                    \
-  __TENON_INLINE float name##f(float __x) { return name((double)__x); } \
-  __TENON_INLINE float name(float __x) { return name##f(__x); }
 
 __TENON_INTRINSIC(ceil, ceil, __TENON_ONE)
 __TENON_INTRINSIC(copysign, copysign, __TENON_TWO)
@@ -118,16 +115,17 @@ __device__ int __tenon_saturate(int __x) {
 }
 
 // The fast approximations are the accurate functions here.
-#define __cosf cosf
-#define __exp10f exp10f
-#define __expf expf
-#define __log10f log10f
-#define __log2f log2f
-#define __logf logf
-#define __powf powf
-#define __sincosf sincosf
-#define __sinf sinf
-#define __tanf tanf
-#define __tanhf tanhf
+#define __TENON_FAST(name, length) __TENON_ALIAS(float, __##name##f, "_Z" #length #name "f", float)
+__TENON_FAST(cos, 3)
+__TENON_FAST(exp, 3)
+__TENON_FAST(exp10, 5)
+__TENON_FAST(log, 3)
+__TENON_FAST(log10, 5)
+__TENON_FAST(log2, 4)
+__TENON_FAST(sin, 3)
+__TENON_FAST(tan, 3)
+__TENON_FAST(tanh, 4)
+__TENON_ALIAS(float, __powf, "_Z3powff", float, float)
+__TENON_INLINE void __sincosf(float __x, float* __sine, float* __cosine) { sincos(__x, __sine, __cosine); }
 __TENON_INLINE float __fdividef(float __x, float __y) { return __x / __y; }
 __TENON_INLINE float __saturatef(float __x) { return __x > 0 ? __x < 1 ? __x : 1 : 0; }

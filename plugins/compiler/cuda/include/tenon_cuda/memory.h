@@ -1,4 +1,4 @@
-// The heap, block copies, and loads and stores with cache hints.
+// The heap, pitched arrays, block copies, and loads and stores with cache hints.
 #pragma once
 
 extern "C" __device__ void* malloc(size_t);
@@ -10,6 +10,17 @@ __TENON_INLINE void* operator new(size_t, void* __place) noexcept { return __pla
 __TENON_INLINE void* operator new[](size_t, void* __place) noexcept { return __place; }
 __TENON_INLINE void operator delete(void* __p) noexcept { free(__p); }
 __TENON_INLINE void operator delete[](void* __p) noexcept { free(__p); }
+
+struct cudaPitchedPtr {
+  void* ptr;
+  size_t pitch, xsize, ysize;
+};
+struct cudaExtent {
+  size_t width, height, depth;
+};
+struct cudaPos {
+  size_t x, y, z;
+};
 
 __TENON_INLINE void* memcpy(void* __to, const void* __from, size_t __bytes) {
   return __builtin_memcpy(__to, __from, __bytes);

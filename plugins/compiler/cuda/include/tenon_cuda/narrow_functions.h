@@ -89,13 +89,8 @@ __TENON_OPERATORS(__TENON_SCALAR, , __hdiv, __TENON_NARROW(1), __TENON_SCALAR_RE
 __TENON_OPERATORS(__TENON_PAIR, 2, __h2div, __TENON_SPLAT(__TENON_NARROW(1)), __TENON_PAIR_RELATION)
 #endif
 
-#define __TENON_NARROW_SHUFFLE(name, lane, T)                                         \
-  __TENON_INLINE T name(unsigned __mask, T __a, unsigned __where, int __width = 32) { \
-    __tenon_meet(__mask, 's');                                                        \
-    return __tenon_from_lane(__a, lane(__where, __width));                            \
-  }
-__TENON_EACH_SHUFFLE(__TENON_NARROW_SHUFFLE, __TENON_SCALAR)
-__TENON_EACH_SHUFFLE(__TENON_NARROW_SHUFFLE, __TENON_PAIR)
+__TENON_EACH_SHUFFLE(__TENON_SHUFFLE, __TENON_INLINE, __TENON_SCALAR, __x)
+__TENON_EACH_SHUFFLE(__TENON_SHUFFLE, __TENON_INLINE, __TENON_PAIR, __x)
 
 #define __TENON_NARROW_ATOMIC(T, Bits, add)                                                              \
   __TENON_INLINE T atomicAdd(T* __p, T __a) {                                                            \

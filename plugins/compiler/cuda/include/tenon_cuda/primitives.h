@@ -1,12 +1,8 @@
-// What the compiler lowers itself. An axis is a constant 0, 1 or 2.
+// What the compiler lowers itself.
 #pragma once
 
 extern "C" {
 
-__device__ __attribute__((__const__)) unsigned long __tenon_global_size(unsigned __axis);
-__device__ __attribute__((__const__)) unsigned long __tenon_local_id(unsigned __axis);
-__device__ __attribute__((__const__)) unsigned long __tenon_local_size(unsigned __axis);
-__device__ __attribute__((__const__)) unsigned long __tenon_group_id(unsigned __axis);
 __device__ void __tenon_barrier();
 
 // A kernel that uses one of these four runs each warp in lockstep.

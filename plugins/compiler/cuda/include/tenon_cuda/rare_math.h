@@ -1,7 +1,6 @@
 // The math functions that few kernels use.
 #pragma once
 
-#define __TENON_ALIAS(R, name, target, ...) __device__ R name(__VA_ARGS__) __asm(target);
 __TENON_ALIAS(unsigned, umin, "llvm.umin.i32", unsigned, unsigned)
 __TENON_ALIAS(unsigned, umax, "llvm.umax.i32", unsigned, unsigned)
 __TENON_ALIAS(long long, llmin, "llvm.smin.i64", long long, long long)
@@ -139,11 +138,19 @@ __TENON_INLINE double cyl_bessel_i1(double __x) { return __tenon_bessel_i(1, __x
 
 // These come from the host's C library.
 extern "C" {
-__device__ double j0(double), j1(double), jn(int, double), y0(double), y1(double), yn(int, double);
+__device__ double j0(double), j1(double), y0(double), y1(double);
 }
+__TENON_ALIAS(double, __tenon_jn, "jn", int, double)
+__TENON_ALIAS(double, __tenon_yn, "yn", int, double)
+__TENON_INLINE double jn(int __order, double __x) { return __order < 0 ? nan("") : __tenon_jn(__order, __x); }
+__TENON_INLINE double yn(int __order, double __x) { return __order < 0 ? nan("") : __tenon_yn(__order, __x); }
 __TENON_INLINE float jnf(int __order, float __x) { return jn(__order, __x); }
 __TENON_INLINE float ynf(int __order, float __x) { return yn(__order, __x); }
 
+/// Defines the float forms of a double function, which then round correctly in nearly all cases.
+#define __TENON_THROUGH_DOUBLE(name)                                    \
+  __TENON_INLINE float name##f(float __x) { return name((double)__x); } \
+  __TENON_INLINE float name(float __x) { return name##f(__x); }
 __TENON_THROUGH_DOUBLE(cyl_bessel_i0)
 __TENON_THROUGH_DOUBLE(cyl_bessel_i1)
 __TENON_THROUGH_DOUBLE(erfcinv)

@@ -29,12 +29,15 @@ __TENON_REFUSED_FUNCTION(tex1Dfetch, "textures")
 __TENON_REFUSED_FUNCTION(tex2Dgather, "textures")
 
 #define __TENON_REFUSED_QUERY(R, name, A) __TENON_REFUSED("address-space intrinsics (" #name ") run") R name(A);
-__TENON_REFUSED_QUERY(unsigned, __isGlobal, const void*)
-__TENON_REFUSED_QUERY(unsigned, __isShared, const void*)
-__TENON_REFUSED_QUERY(unsigned, __isConstant, const void*)
-__TENON_REFUSED_QUERY(unsigned, __isLocal, const void*)
-__TENON_REFUSED_QUERY(size_t, __cvta_generic_to_global, const void*)
-__TENON_REFUSED_QUERY(size_t, __cvta_generic_to_shared, const void*)
+#define __TENON_REFUSED_SPACE(Name, name)                              \
+  __TENON_REFUSED_QUERY(unsigned, __is##Name, const void*)             \
+  __TENON_REFUSED_QUERY(size_t, __cvta_generic_to_##name, const void*) \
+  __TENON_REFUSED_QUERY(void*, __cvta_##name##_to_generic, size_t)
+__TENON_REFUSED_SPACE(Global, global)
+__TENON_REFUSED_SPACE(Shared, shared)
+__TENON_REFUSED_SPACE(Constant, constant)
+__TENON_REFUSED_SPACE(GridConstant, grid_constant)
+__TENON_REFUSED_SPACE(Local, local)
 
 __TENON_REFUSED("named barriers (__barrier_sync) run") void __barrier_sync(unsigned);
 __TENON_REFUSED("named barriers (__barrier_sync_count) run") void __barrier_sync_count(unsigned, unsigned);

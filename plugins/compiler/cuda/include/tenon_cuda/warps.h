@@ -55,11 +55,11 @@ __TENON_INLINE unsigned __tenon_lane_xor(unsigned __bits, unsigned __width) {
   F(__shfl_down_sync, __tenon_lane_down, __VA_ARGS__) \
   F(__shfl_xor_sync, __tenon_lane_xor, __VA_ARGS__)
 
-// Small integers are promoted.
-#define __TENON_SHUFFLE(name, lane, ...)                                                                \
-  template <class _T>                                                                                   \
-  __device__ auto name(unsigned __mask, _T __x, unsigned __where, int __width = 32) -> decltype(+__x) { \
-    __tenon_meet(__mask, 's');                                                                          \
-    return __tenon_from_lane(+__x, lane(__where, __width));                                             \
+/// `head` makes it a template or not, and `value` is the __x that travels.
+#define __TENON_SHUFFLE(name, lane, head, T, value)                                               \
+  head auto name(unsigned __mask, T __x, unsigned __where, int __width = 32) -> decltype(value) { \
+    __tenon_meet(__mask, 's');                                                                    \
+    return __tenon_from_lane(value, lane(__where, __width));                                      \
   }
-__TENON_EACH_SHUFFLE(__TENON_SHUFFLE)
+// Small integers are promoted.
+__TENON_EACH_SHUFFLE(__TENON_SHUFFLE, template <class _T> __device__, _T, +__x)
