@@ -34,4 +34,5 @@ echo 'kernel void k() { no }' >bad.cl
 cmake --build acme/build --target package
 package=(acme/build/tenon-plugin-acme_1.0.0_*.deb)
 [[ $(dpkg-deb --field "${package[0]}" Depends) == *tenon-abi-1*libc6* ]]
-[[ $(dpkg-deb --contents "${package[0]}") == *"$prefix"/lib*/tenon/plugins/acme.yaml*/tenon-acme.so* ]]
+[[ $(dpkg-deb --contents "${package[0]}") == *" ./usr/lib"*/tenon/plugins/acme.yaml*/tenon-acme.so* ]]
+[[ $(tar -t -f acme/build/tenon-plugin-acme-*.tar.gz) == lib* ]]
