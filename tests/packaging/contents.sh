@@ -60,8 +60,8 @@ expect "$(ldd found/application)" "$prefix/lib/libtenon"
 expect_equal "$(found/application)" 'cpu:0: 1 8 27'
 
 read -r -a flags < <(pkg-config --cflags --libs tenon)
-c++ -std=c++20 "$here/application/main.cpp" "${flags[@]}" -o by_hand
-expect_equal "$(LD_LIBRARY_PATH=$prefix/lib ./by_hand)" 'cpu:0: 1 8 27'
+c++ -std=c++20 "$here/application/main.cpp" "${flags[@]}" -Wl,-rpath,"$(pkg-config --variable=libdir tenon)" -o by_hand
+expect_equal "$(./by_hand)" 'cpu:0: 1 8 27'
 [[ -f $(pkg-config --variable=plugindir tenon-sdk)/cpu.yaml ]] || fail 'tenon-sdk.pc names the wrong folder'
 
 expect "$(zcat "$prefix/share/man/man1/tenon.1.gz")" '^.SS tenon cache clear$' 'global X'
