@@ -94,6 +94,18 @@ TEST_F(Worker, VectorizesAllButRaggedRowsUnlessToldNotTo) {
   }
 }
 
+TEST_F(Worker, RegroupsTheCudaKernelsThatCannotTell) {
+  const auto reply = ask({.language = TENON_LANGUAGE_CUDA,
+                          .text = R"(#define ID (blockIdx.x * blockDim.x + threadIdx.x)
+    __global__ void strides(int* x) { for (int i = ID; i < 999; i += gridDim.x * blockDim.x) atomicMax(x, i); }
+    __global__ void tells(int* x) { x[ID] = threadIdx.x; }
+    __global__ void waits(int* x) { while (atomicOr(x + (ID ^ 32), 0) < ID / 32 % 2) {} })",
+                          .name = "k.cu"},
+                         host);
+  ASSERT_EQ(reply.artifact.kernels.size(), 3) << reply.message;
+  for (const sdk::Signature& kernel : reply.artifact.kernels) EXPECT_EQ(kernel.ungrouped(), kernel.name == "strides");
+}
+
 TEST_F(Worker, DescribesParametersThroughTypedefs) {
   const auto reply = ask({.text = R"(typedef double real; typedef struct { char c; } __attribute__((aligned(32))) Wide;
     __kernel __attribute__((reqd_work_group_size(8, 4, 1)))

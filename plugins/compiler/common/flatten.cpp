@@ -196,7 +196,7 @@ void flatten(Program& program, const sdk::Source& source, tenon_target target) {
     if (kernel.symbol.empty()) continue;
     Function& function = *module.getFunction(kernel.symbol);
     function.removeFnAttr(Attribute::AlwaysInline);
-    lower_grid_variables(function);
+    if (source.language == TENON_LANGUAGE_CUDA) lower_grid_variables(function);
     guard_split_warps(function);
     if (target == TENON_TARGET_HOST) remove_empty_assembly(function);
     if (kernel.refusal.empty()) kernel.refusal = find_refusal(function, target);

@@ -1,11 +1,11 @@
 #include "common/primitives.hpp"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <tenon/sdk/abi.h>
 
+#include <array>
 #include <cstddef>
 #include <utility>
 
@@ -15,6 +15,11 @@ namespace tenon::compiler {
 using namespace llvm;
 
 namespace {
+
+/// In the order of GridQuery.
+constexpr std::array<StringLiteral, 8> query_names{"__tenon_global_id",  "__tenon_global_size", "__tenon_global_offset",
+                                                   "__tenon_dimensions", "__tenon_local_id",    "__tenon_local_size",
+                                                   "__tenon_group_id",   "__tenon_lane"};
 
 StringRef callee_name(const Value& value) {
   const auto* call = dyn_cast<CallInst>(&value);
@@ -26,16 +31,18 @@ StringRef callee_name(const Value& value) {
 bool is_call_to(const Value& value, StringRef name) { return callee_name(value) == name; }
 
 std::optional<GridQuery> grid_query(const Value& value) {
-  return StringSwitch<std::optional<GridQuery>>(callee_name(value))
-      .Case("__tenon_global_id", GridQuery::global_id)
-      .Case("__tenon_global_size", GridQuery::global_size)
-      .Case("__tenon_global_offset", GridQuery::global_offset)
-      .Case("__tenon_dimensions", GridQuery::dimensions)
-      .Case("__tenon_local_id", GridQuery::local_id)
-      .Case("__tenon_local_size", GridQuery::local_size)
-      .Case("__tenon_group_id", GridQuery::group_id)
-      .Case("__tenon_lane", GridQuery::lane)
-      .Default(std::nullopt);
+  const auto* found = find(query_names, callee_name(value));
+  return found == query_names.end() ? std::nullopt : std::optional(static_cast<GridQuery>(found - query_names.begin()));
+}
+
+Value* ask_grid(IRBuilder<>& builder, GridQuery query, unsigned axis) {
+  FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      query_names[static_cast<std::size_t>(query)], builder.getInt64Ty(), builder.getInt32Ty());
+  auto* function = cast<Function>(callee.getCallee());
+  function->setDoesNotAccessMemory();
+  function->setDoesNotThrow();
+  function->setWillReturn();
+  return builder.CreateCall(callee, builder.getInt32(axis));
 }
 
 bool needs_lockstep(const Instruction& instruction) {

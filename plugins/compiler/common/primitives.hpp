@@ -26,6 +26,7 @@ inline bool is_primitive(const llvm::GlobalValue& value) { return value.getName(
 bool is_call_to(const llvm::Value& value, llvm::StringRef name);
 
 std::optional<GridQuery> grid_query(const llvm::Value& value);
+llvm::Value* ask_grid(llvm::IRBuilder<>& builder, GridQuery query, unsigned axis);
 
 /// Whether the instruction works with the rest of its warp: by a warp operation, or through volatile memory, as code
 /// written for GPUs that ran warps in lockstep does.

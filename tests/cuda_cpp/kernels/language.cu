@@ -9,6 +9,14 @@ TEST(knows_its_place) {
   CHECK(copy.y == blockIdx.y);
 }
 
+TEST(knows_its_place_in_the_whole_grid) {
+  const size_t x = threadIdx.x + size_t{blockDim.x} * blockIdx.x;
+  const int y = blockIdx.y * blockDim.y + threadIdx.y;
+  CHECK(x / 16 == blockIdx.x && x % 16 == threadIdx.x && y == 4 * blockIdx.y + threadIdx.y);
+  CHECK(gridDim.x * blockDim.x == 48 && blockDim.y * gridDim.y == 8 && gridDim.x * blockDim.y == 12);
+  CHECK(blockIdx.x * blockDim.x + threadIdx.y == x - threadIdx.x + y % 4);
+}
+
 namespace geometry {
 template <class T, int Size>
 class Vector {
