@@ -95,6 +95,17 @@ TEST_F(Discovery, ADriverThatFailedIsTriedAgainAndWarnsOnce) {
   EXPECT_EQ(fake.opened, 4);
 }
 
+TEST_F(Discovery, ADriverThatIsStartingHoldsUpNoOtherBackend) {
+  const Engine engine = configured();
+  std::future<Device> other;
+  fake.during_open = [&] {
+    other = std::async(std::launch::async, [&] { return engine.device("cpu"); });
+    EXPECT_EQ(other.wait_for(20s), std::future_status::ready);
+  };
+  (void)engine.device("fake");
+  EXPECT_EQ(other.get().id(), "cpu:0");
+}
+
 TEST_F(Discovery, RankingIgnoresTheOrderOfArrivalAndCountsTwinsOnce) {
   const std::tuple<std::string, std::string, int> backends[] = {
       {"low", "[accelerator Npu, cpu Host, gpu Twin]", 1}, {"high", "[gpu Twin]", 500}, {"also", "[gpu Other]", 500}};

@@ -93,7 +93,6 @@ class ChildProcess {
   /// Both are false once the program has ended or `stop` has fired.
   [[nodiscard]] bool send(std::string_view bytes, const Stop& stop) const;
   [[nodiscard]] bool receive(std::span<char> bytes, const Stop& stop) const;
-
   [[nodiscard]] bool has_ended() const;
   /// Ends the program, and tells how it ended and what it last wrote to standard error.
   std::string post_mortem();

@@ -16,7 +16,6 @@ Backend::Backend(Runtime& runtime, Manifest manifest, const tenon_plugin* linked
     info_.status = PluginStatus::disabled;
     info_.reason = switch_key + " is false in the configuration";
   }
-  is_due_ = info_.status == PluginStatus::not_loaded;
 }
 
 PluginInfo Backend::info() const {
@@ -27,15 +26,12 @@ PluginInfo Backend::info() const {
 std::vector<DeviceState*> Backend::devices() {
   runtime_.start();
   const std::scoped_lock lock(mutex_);
-  if (is_due_) try_load();
+  const bool is_settled =
+      !manifest_.usable() || info_.status == PluginStatus::ready || info_.status == PluginStatus::disabled;
+  if (!is_settled && may_load_) try_load();
   std::vector<DeviceState*> all(devices_.size());
   std::ranges::transform(devices_, all.begin(), [](DeviceState& device) { return &device; });
   return all;
-}
-
-void Backend::allow_retry() {
-  const std::scoped_lock lock(mutex_);
-  is_due_ = manifest_.usable() && info_.status != PluginStatus::ready && info_.status != PluginStatus::disabled;
 }
 
 void Backend::try_load() {
@@ -53,7 +49,7 @@ void Backend::try_load() {
     if (std::exchange(info_.reason, error.what()) != error.what())
       log.write(absent ? TENON_LOG_INFO : TENON_LOG_WARN, name() + " is unavailable: " + info_.reason);
   }
-  is_due_ = false;
+  may_load_ = false;
 }
 
 void Backend::load() {

@@ -1,6 +1,7 @@
 // One plugin of one engine, loaded when its devices are first needed.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -22,8 +23,8 @@ class Backend {
 
   /// Loads the plugin. One that is not ready has none.
   std::vector<DeviceState*> devices();
-  /// If loading failed, the next `devices` tries again.
-  void allow_retry();
+  /// If loading failed, the next `devices` tries again. It does not wait for a load that is under way.
+  void allow_retry() { may_load_ = true; }
   /// Keeps the backend open for as long as the result lives. It throws once the engine is closed.
   [[nodiscard]] std::shared_ptr<void> pin() const;
   void close();
@@ -37,7 +38,7 @@ class Backend {
   const tenon_plugin* linked_;
   mutable std::mutex mutex_;
   PluginInfo info_;
-  bool is_due_ = false;  ///< Whether `devices` has to load it.
+  std::atomic<bool> may_load_ = true;
   std::shared_ptr<tenon_backend> native_;
   std::deque<DeviceState> devices_;
 };

@@ -21,7 +21,6 @@ std::uint64_t nanoseconds_to_block(const Stop& stop) {
 Lane::Lane(const DeviceState& device, std::shared_ptr<tenon_queue> native, Setup setup)
     : table_(device.tables.context),
       timing_(device.extensions.timing),
-
       setup_(std::move(setup)),
       native_(std::move(native)) {}
 

@@ -148,7 +148,6 @@ class Lane : public std::enable_shared_from_this<Lane> {
 
   const tenon_context_table table_;
   const tenon_timing_table* const timing_;
-
   const Setup setup_;
   const platform::ProcessMark process_;
 
