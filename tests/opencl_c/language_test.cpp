@@ -298,6 +298,14 @@ TEST_P(OpenclC, IntegerDivisionNeverTraps) {
   }
 }
 
+TEST_P(OpenclC, BuiltInsOfKnownOperandsDoNotOverflow) {
+  const Kernel kernel = compile(R"(kernel void k(global long* out) {
+      vstore4((long4)(abs(INT_MIN), abs((long2)LONG_MIN).y / 2, mad_sat(1 << 20, 1 << 11, -5), mad_sat(-3 << 20, 1 << 20, 1)), 0, out);
+    })");
+  EXPECT_THAT(output_of<std::int64_t>(queue, kernel, {.global = 1}, 4),
+              ElementsAre(1LL << 31, 1LL << 62, INT_MAX - 4, INT_MIN));
+}
+
 TEST_P(OpenclC, TheCallersRoundingModeIsNeitherUsedNorChanged) {
   const Kernel kernel =
       compile("kernel void sum(global float* out, float x, float y) { out[get_global_id(0)] = x + y; }");

@@ -117,6 +117,8 @@ inline const std::vector<MathFunction> math_functions{
     {"atanpi(x)", TENON_REFERENCE(atanl(a.x) / reference::pi), 5},
     {"cbrt(x)", TENON_REFERENCE(cbrtl(a.x)), 2},
     {"ceil(x)", TENON_REFERENCE(ceill(a.x))},
+    {"clamp(x, (T)1, (T)3)", TENON_REFERENCE(fminl(fmaxl(a.x, 1), 3))},
+    {"clamp((V(2))(y, x), (T)1, (T)3).y", TENON_REFERENCE(fminl(fmaxl(a.x, 1), 3))},
     {"copysign(x, y)", TENON_REFERENCE(copysignl(a.x, a.y))},
     {"cos(x)", TENON_REFERENCE(cosl(a.x)), 4},
     {"cosh(x)", TENON_REFERENCE(coshl(a.x)), 4},

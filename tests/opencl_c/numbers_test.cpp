@@ -306,13 +306,24 @@ std::vector<Wide> integer_results(const NumberType& type, Wide x, Wide y, Wide z
           saturate(is_huge ? Wide{1} << 64 : static_cast<Wide>(product) + z),
           std::countl_zero(pattern) - (64 - bits),
           std::popcount(pattern),
-          (Wide{pattern} << turn) | (Wide{pattern} >> (bits - turn))};
+          (Wide{pattern} << turn) | (Wide{pattern} >> (bits - turn)),
+          (x < 0 ? -x : x) >> (bits - 1)};
 }
 
 TEST_P(OpenclCNumbers, IntegerFunctionsAreExact) {
-  const std::vector<std::string> integer_calls{"abs(x)",           "abs_diff(x, y)", "add_sat(x, y)", "sub_sat(x, y)",
-                                               "hadd(x, y)",       "rhadd(x, y)",    "mul_hi(x, y)",  "mad_hi(x, y, z)",
-                                               "mad_sat(x, y, z)", "clz(x)",         "popcount(x)",   "rotate(x, y)"};
+  const std::vector<std::string> integer_calls{"abs(x)",
+                                               "abs_diff(x, y)",
+                                               "add_sat(x, y)",
+                                               "sub_sat(x, y)",
+                                               "hadd(x, y)",
+                                               "rhadd(x, y)",
+                                               "mul_hi(x, y)",
+                                               "mad_hi(x, y, z)",
+                                               "mad_sat(x, y, z)",
+                                               "clz(x)",
+                                               "popcount(x)",
+                                               "rotate(x, y)",
+                                               "abs(x) >> (8 * sizeof x - 1)"};
   for (const NumberType& type : integer_types) {
     const std::vector<Numbers> inputs = boundary_inputs(type, 3);
     const std::vector<Numbers> results = Evaluator(context, type, inputs).run(type, integer_calls);

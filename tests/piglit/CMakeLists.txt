@@ -1,10 +1,11 @@
+find_package(Boost REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 set(TENON_PIGLIT_ROOT /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/piglit CACHE PATH "Where piglit is installed")
 
 add_executable(tenon-piglit main.cpp run.cpp test_file.cpp values.cpp workers.cpp)
 target_include_directories(tenon-piglit PRIVATE ..)
 target_compile_definitions(tenon-piglit PRIVATE TENON_PIGLIT_ROOT="${TENON_PIGLIT_ROOT}")
-target_link_libraries(tenon-piglit PRIVATE Tenon::tenon CLI11::CLI11)
+target_link_libraries(tenon-piglit PRIVATE Tenon::tenon Boost::headers CLI11::CLI11)
 add_dependencies(tenon-piglit tenon-compiler tenon_plugin_cpu tenon_plugin_cuda tenon_plugin_opencl)
 
 add_test(NAME Piglit.QuickSlice COMMAND tenon-piglit -j 1

@@ -1,5 +1,6 @@
 #include "test_file.hpp"
 
+#include <boost/algorithm/string/trim.hpp>
 #include <fstream>
 #include <iterator>
 #include <sstream>
@@ -8,10 +9,7 @@
 namespace tenon::piglit {
 namespace {
 
-std::string trim(const std::string& text) {
-  const std::size_t first = text.find_first_not_of(" \t\r");
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r") - first + 1);
-}
+using boost::algorithm::trim_copy;
 
 /// All of a .program_test file, or the comment of a .cl file that opens with "/*!".
 std::string description_in(const std::filesystem::path& path) {
@@ -29,7 +27,7 @@ std::vector<std::string> lines_of(const std::string& text) {
   std::istringstream stream(text);
   bool continues = false;
   for (std::string line; std::getline(stream, line);) {
-    line = trim(line.substr(0, line.find('#')));
+    line = trim_copy(line.substr(0, line.find('#')));
     if (!continues && line.empty()) continue;
     if (!continues) lines.emplace_back();
     continues = line.ends_with('\\');
@@ -62,8 +60,8 @@ TestFile read_test_file(const std::filesystem::path& path) {
     }
     const std::size_t colon = line.find(':');
     if (colon == std::string::npos) throw std::runtime_error("expected 'key: value', but found: " + line);
-    const std::string key = trim(line.substr(0, colon));
-    const std::string value = trim(line.substr(colon + 1));
+    const std::string key = trim_copy(line.substr(0, colon));
+    const std::string value = trim_copy(line.substr(colon + 1));
     if (key == "arg_in") {
       section->inputs.push_back(value);
     } else if (key == "arg_out") {

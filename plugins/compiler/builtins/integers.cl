@@ -6,6 +6,14 @@
 #define INTEGER_FUNCTIONS(T) EACH_SIZE(INTEGER_FUNCTIONS_OF_SIZE, T)
 EACH_INTEGER(INTEGER_FUNCTIONS)
 
+// libclc's overflow on the way, which lets the optimizer assume that the top bit of a magnitude is clear.
+#define MAGNITUDE(n, T) \
+  BUILTIN u##T##n abs(T##n x) { return as_u##T##n(__builtin_elementwise_abs(x)); }
+EACH_SIZE(MAGNITUDE, int)
+EACH_SIZE(MAGNITUDE, long)
+WIDEN3(int, mad_sat)
+BUILTIN int mad_sat(int a, int b, int c) { return clamp((long)a * b + c, (long)INT_MIN, (long)INT_MAX); }
+
 // Beyond 24 bits the result is ours to define. A plain product keeps the stride of an index visible.
 #define PRODUCTS_OF_24_BITS(n, T)                                                            \
   BUILTIN T##n mul24(T##n a, T##n b) { return as_##T##n(as_uint##n(a) * as_uint##n(b)); }    \

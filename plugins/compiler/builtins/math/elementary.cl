@@ -59,6 +59,12 @@ UNARY(round) { return trunc(x + copysign(PICK(0x1.fffffep-2f, 0x1.fffffffffffffp
 
 BINARY(fdim, real) { return choose(x <= y, (real)0, x - y); }
 
-#define SMOOTHSTEP_BETWEEN_SCALARS(n, T) \
+// A NaN gives the lower bound.
+#define CLAMP(n, T) \
+  BUILTIN T##n clamp(T##n x, T##n low, T##n high) { return fmin(fmax(x, low), high); }
+EACH_SIZE(CLAMP, real)
+
+#define BETWEEN_SCALARS(n, T) \
+  BUILTIN T##n clamp(T##n x, T low, T high) { return clamp(x, (T##n)low, (T##n)high); } \
   BUILTIN T##n smoothstep(T low, T high, T##n x) { return smoothstep((T##n)low, (T##n)high, x); }
-EACH_VECTOR(SMOOTHSTEP_BETWEEN_SCALARS, real)
+EACH_VECTOR(BETWEEN_SCALARS, real)
