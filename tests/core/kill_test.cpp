@@ -84,15 +84,16 @@ TEST_F(Killing, TheWorkerIsAClearErrorAndTheNextCompileWorks) {
 TEST_F(Killing, AWorkerThatEndsWhileIdleIsCollectedUnasked) {
   const Engine engine = layered();
   (void)engine.context();
+  std::thread([] {}).join();  // ThreadSanitizer starts a thread of its own with the first.
   const Footprint before = footprint();
   (void)engine.compile("kernel void k() {}");
   ASSERT_EQ(child_processes().size(), 1);
   kill_own_children();
   const auto deadline = std::chrono::steady_clock::now() + 30s;
-  while (footprint().threads > before.threads && std::chrono::steady_clock::now() < deadline)
-    std::this_thread::sleep_for(10ms);
+  const auto is_tidy = [&] { return child_processes().empty() && footprint().threads <= before.threads; };
+  while (!is_tidy() && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(10ms);
   EXPECT_THAT(child_processes(), testing::IsEmpty());
-  EXPECT_EQ(footprint().threads, before.threads);
+  EXPECT_LE(footprint().threads, before.threads);
   EXPECT_EQ(footprint().descriptors, before.descriptors);
 }
 
