@@ -164,6 +164,7 @@ inline const std::vector<MathFunction> math_functions{
     {"nextafter(x, y)", TENON_REFERENCE(reference::next_after(a))},
     {"normalize((V(3))(x, y, z)).x", TENON_REFERENCE(reference::normalized_x(a)), 5},
     {"pow(x, y)", TENON_REFERENCE(powl(a.x, a.y)), 16},
+    {"pow(x, (T)n)", TENON_REFERENCE(powl(a.x, a.format.round(a.n))), 16},
     {"pown(x, n)", TENON_REFERENCE(powl(a.x, a.n)), 16},
     {"powr(x, y)", TENON_REFERENCE(reference::powr(a.x, a.y)), 16},
     {"radians(x)", TENON_REFERENCE(a.x* reference::pi / 180), 2},

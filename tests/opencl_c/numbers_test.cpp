@@ -201,6 +201,16 @@ TEST_P(OpenclCNumbers, ApproximateFunctionsAreClose) {
   check("native_", {});
   check("half_", {});
   check("", {.fast_math = true});
+
+  Numbers angles;
+  for (int step = -500; step < 500; ++step) angles.push_back(step / 16.0L);
+  const auto far = Evaluator(context, float_type, {angles})
+                       .run(float_type, {"native_sin(x)", "native_cos(x)", "native_exp(-x * x)"});
+  for (std::size_t i = 0; i < angles.size(); ++i) {
+    const long double x = angles[i];
+    ASSERT_NEAR(std::hypot(far[0][i] - std::sin(x), far[1][i] - std::cos(x), far[2][i] - std::exp(-x * x)), 0, 2e-5)
+        << x;
+  }
 }
 
 TEST_P(OpenclCNumbers, DivisionAndRootRoundCorrectlyOnRequest) {

@@ -23,11 +23,15 @@
 #define WHOLE_rtp(x) ceil(x)
 #define WHOLE_rtn(x) floor(x)
 
-#define SATURATING(mode, To, From)                                                        \
-  CONVERSION(To, _sat##mode, From) {                                                      \
-    const From whole = WHOLE##mode(x);                                                    \
-    const To inside = choose(x != x, (From)0, at_least(whole, (From)LOWEST(To)));         \
-    return whole >= BEYOND(To, From) ? LARGEST(To) : inside;                              \
+// The bounds of a narrow type are exact, so it is clamped as a real. A comparison that fails turns a NaN into zero.
+#define SATURATING(mode, To, From)                                                                    \
+  CONVERSION(To, _sat##mode, From) {                                                                  \
+    const From whole = WHOLE##mode(x);                                                                \
+    const From raised = IS_SIGNED(To) ? choose(x != x, (From)0, at_least(whole, (From)LOWEST(To)))    \
+                                      : choose(whole > 0, whole, (From)0);                            \
+    if (sizeof(To) < 4) return (int)choose(raised < LARGEST(To), raised, (From)LARGEST(To));          \
+    const To inside = raised;                                                                         \
+    return whole >= BEYOND(To, From) ? LARGEST(To) : inside;                                          \
   }
 #define FROM_HALF(suffix, To) \
   CONVERSION(To, suffix, half) { return convert_##To##suffix((float)x); }

@@ -12,6 +12,16 @@ HELPER real exp2_near_zero(real x) {
 #endif
 }
 
+// 2^(x * factor), for a product from -MAX_EXPONENT to MAX_EXPONENT + 1. Near these ends the result is zero or infinity.
+HELPER real exp2_in_range(real x, real factor) {
+#if SINGLE
+  if (__tenon_is_ptx()) return __nvvm_ex2_approx_ftz_f(x * factor);
+#endif
+  const real bias = ROUNDER + MAX_EXPONENT;
+  const real rounded = fma(x, factor, bias);
+  return exp2_near_zero(fma(x, factor, bias - rounded)) * from_bits(bits_of(rounded) << (DIGITS - 1));
+}
+
 // 2^(x * (high + low) + small). The result is zero or infinity where |x| is beyond `bound`.
 HELPER real exp2_of_product(real x, real bound, real high, real low, real small) {
 #if SINGLE

@@ -30,6 +30,8 @@ UNARY(sinh) {
   return copysign(EITHER(z < 1, fma(size * z, tail, size), sinh_of_large(size)), x);
 }
 
+HELPER real tanh_of_large(real x) { return fma(-2, reciprocal(exp2_in_range(at_most(x, 20), 2 * LOG2E) + 1), 1); }
+
 UNARY(tanh) {
   const real size = fabs(x);
   const real z = x * x;
@@ -41,7 +43,7 @@ UNARY(tanh) {
                                0.0005872109315178169, -0.00023044405567413282, 7.936980365220733e-05,
                                -1.720718477429109e-05);
 #endif
-  return copysign(EITHER(z < (real)0.36, fma(size * z, tail, size), fma(-2, reciprocal(exp(2 * size) + 1), 1)), x);
+  return copysign(EITHER(z < (real)0.36, fma(size * z, tail, size), tanh_of_large(size)), x);
 }
 
 // log(1 + excess), or log(2x) where x is so large that the two are equal and the excess may have overflowed.

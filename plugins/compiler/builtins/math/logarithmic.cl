@@ -32,7 +32,7 @@ HELPER real with_logarithm_limits(real x, real ordinary) {
 HELPER real logarithm(real x, real of_two, real of_e) {
   // The results at the limits come about through the exponent.
   real excess = 0;
-  if (__builtin_expect(bits_of(x) - bits_of(SMALLEST_NORMAL) >= bits_of(INFINITE) - bits_of(SMALLEST_NORMAL), 0)) {
+  if (__builtin_expect(!is_positive_and_normal(x), 0)) {
     excess = with_logarithm_limits(x, (real)-DIGITS);
     x *= TWO_TO_DIGITS;
   }

@@ -20,10 +20,9 @@ HELPER real atanh_in_two_parts(real s, real s_rest, real* rest) {
 #endif
 }
 
-// x^(y + y_rest) for finite x > 0. log(1 + f) = 2 atanh(f / (2 + f)) is kept in two parts, as y multiplies its error.
-HELPER real positive_power(real x, real y, real y_rest) {
-  real exponent;
-  const real f = split_for_logarithm(x, &exponent);
+// x^(y + y_rest), where x = 2^exponent * (1 + f). log(1 + f) = 2 atanh(f / (2 + f)) is kept in two parts, as y multiplies
+// its error.
+HELPER real positive_power(real exponent, real f, real y, real y_rest) {
   const real inverse = reciprocal(f + 2);
   const real s = f * inverse;
   real tail;
@@ -39,21 +38,35 @@ HELPER real positive_power(real x, real y, real y_rest) {
   return exp2_of_sum(product, choose(fabs(product) < PICK(160, 1100), error, (real)0));
 }
 
-// |x|^(y + y_rest), with the sign of x if the power is odd. A NaN is the caller's to handle, and so is y = 0.
-HELPER real signed_power(real x, real y, real y_rest, bool is_odd) {
-  const real size = fabs(x);
-  const real limit = choose((size == 0) == (y < 0), INFINITE, (real)0);
-  const real result = choose((size == 0) | (size == INFINITE), limit, positive_power(size, y, y_rest));
-  return negate_if(is_odd & has_sign_bit(x), choose(size == 1, size, result));
+// x^(y + y_rest) for y != 0. `parity` is 1 for a power that keeps the sign of x, 0 for one that drops it, or this.
+#define PARITY_OF_Y 2
+HELPER real general_power(real x, real y, real y_rest, int parity) {
+  const bool is_rare = !is_positive_and_normal(x) | (x == 1);
+  int whole;
+  real f = split_normal(x, PICK(M_SQRT1_2_F, M_SQRT1_2), &whole) - 1;
+  real exponent = whole;
+  if (__builtin_expect(is_rare, 0)) f = split_for_logarithm(fabs(x), &exponent);
+  real result = positive_power(exponent, f, y, y_rest);
+  if (__builtin_expect(is_rare, 0)) {
+    const real size = fabs(x);
+    const bool is_whole = (parity != PARITY_OF_Y) | (rint(y) == y);
+    const bool is_odd = parity == PARITY_OF_Y ? is_whole & (rint(HALF * y) != HALF * y) : parity;
+    result = choose((size == 0) | (size == INFINITE), choose((size == 0) == (y < 0), INFINITE, (real)0), result);
+    result = negate_if(is_odd & has_sign_bit(x), choose(size == 1, size, result));
+    result = choose(((x < 0) & (x > -INFINITE) & !is_whole) | (x != x) | ((y != y) & (x != 1)), UNDEFINED, result);
+  }
+  return result;
 }
 
-// A square is exact, and all that is left where y is the constant 2.
+// For n from 0 to 7. A constant n leaves only its products.
+HELPER real small_power(real x, int n) {
+  const real square = x * x;
+  return choose(n & 1, x, (real)1) * choose(n & 2, square, (real)1) * choose(n & 4, square * square, (real)1);
+}
+
 BINARY(pow, real) {
-  const bool is_whole = rint(y) == y;
-  const bool is_odd = is_whole & (rint(HALF * y) != HALF * y);
-  const bool is_undefined = ((x < 0) & (x > -INFINITE) & !is_whole) | (x != x) | (y != y);
-  const real result = choose(is_undefined, UNDEFINED, signed_power(x, y, 0, is_odd));
-  return choose(y == 2, x * x, choose((y == 0) | (x == 1), (real)1, result));
+  if ((y >= 0) & (y < 8) & (rint(y) == y)) return small_power(x, (int)y);
+  return general_power(x, y, 0, PARITY_OF_Y);
 }
 
 BINARY(powr, real) {
@@ -65,14 +78,14 @@ BINARY(powr, real) {
 #define conversion_rest(n) PICK(((real)((n) & ~0xff) - (real)(n)) + (real)((n) & 0xff), 0.0)
 
 BINARY(pown, int) {
-  const real result = choose(x != x, x, signed_power(x, y, conversion_rest(y), y & 1));
-  return choose(y == 2, x * x, choose(y == 0, (real)1, result));
+  if ((uint)y < 8) return small_power(x, y);
+  return general_power(x, y, conversion_rest(y), y & 1);
 }
 
 BINARY(rootn, int) {
   const real inverse = 1 / (real)y;
-  const real result = signed_power(x, inverse, fma(-inverse, y, 1) * inverse, y & 1);
-  return choose((y == 0) | (x != x) | ((x < 0) & !(y & 1)), UNDEFINED, result);
+  const real result = general_power(x, inverse, fma(-inverse, y, 1) * inverse, y & 1);
+  return choose((y == 0) | ((x < 0) & !(y & 1)), UNDEFINED, result);
 }
 
 // Newton's method on 1 / cbrt, which needs no division, from a guess within 3e-4.

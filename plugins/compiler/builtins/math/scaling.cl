@@ -18,6 +18,9 @@ HELPER real split(real x, real lowest, int* exponent) {
   return result;
 }
 
+TINY HELPER bool is_positive_and_normal(real x) {
+  return bits_of(x) - bits_of(SMALLEST_NORMAL) < bits_of(INFINITE) - bits_of(SMALLEST_NORMAL);
+}
 TINY HELPER bool is_zero_or_not_finite(real x) { return (x == 0) | !(fabs(x) < INFINITE); }
 
 // Three steps span the whole range. A step down stops short of the subnormals, so only the last one rounds.

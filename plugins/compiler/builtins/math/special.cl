@@ -26,6 +26,22 @@ UNARY(erfc) {
   return choose(x < 0, 2 - tail, tail);
 }
 
+// For x >= 1. The polynomial is log2(erfc(x)), fitted to the absolute error of erfc.
+HELPER real erf_of_large(real x) {
+  const real t = at_most(x, PICK(4, 6)) - 1;
+#if SINGLE
+  const real exponent = POLYNOMIAL(t, -2.66841684f, -3.80721237f, -1.21651866f, -0.0591907108f, 0.0130250603f,
+                                   -0.00166087602f);
+#else
+  const real exponent = POLYNOMIAL(t, -2.668416696781602, -3.8072253458529093, -1.2163466577199074,
+                                   -0.05995998940358578, 0.014475743967900618, -0.002853475138697433,
+                                   0.00034225520525220507, 3.8231142292555926e-05, -3.9741544101527286e-05,
+                                   1.456560170764224e-05, -3.6174299363182587e-06, 6.437046694273857e-07,
+                                   -7.847977876155332e-08, 5.7962084702801125e-09, -1.905559187616295e-10);
+#endif
+  return 1 - exp2_in_range(exponent, 1);
+}
+
 UNARY(erf) {
   const real z = x * x;
 #if SINGLE
@@ -37,7 +53,7 @@ UNARY(erf) {
                                 -1.4924422114394326e-05, 1.6443538570916834e-06, -1.6178762672804275e-07,
                                 1.3591870939644509e-08, -7.557561448274366e-10);
 #endif
-  return EITHER(z < 1, x * slope, copysign(1 - erfc_of_positive(fabs(x)), x));
+  return EITHER(z < 1, x * slope, copysign(erf_of_large(fabs(x)), x));
 }
 
 // 1 / gamma(1 + x) = 1 + x * result, for |x| <= 1/2.

@@ -70,8 +70,8 @@ __TENON_BUILTIN2(pow, 3)
 __TENON_BUILTIN2(remainder, 9)
 __TENON_MATH(ldexp, __TENON_AND_INT, "_Z5ldexpfi", "_Z5ldexpdi")
 
-__TENON_INLINE float pow(float __x, int __n) { return __n == 2 ? __x * __x : powf(__x, __n); }
-__TENON_INLINE double pow(double __x, int __n) { return __n == 2 ? __x * __x : pow(__x, (double)__n); }
+__TENON_INLINE float pow(float __x, int __n) { return powf(__x, __n); }
+__TENON_INLINE double pow(double __x, int __n) { return pow(__x, (double)__n); }
 
 #define __TENON_FLOATING(T)                                               \
   __TENON_INLINE bool isnan(T __x) { return __x != __x; }                 \
