@@ -48,13 +48,22 @@
   WIDEN2(real, name, real, Y) \
   BUILTIN real name(real x, Y y)
 
-// Coefficients come lowest first.
-#define POLYNOMIAL(x, ...)                                                      \
-  ({                                                                            \
-    const real terms[] = {__VA_ARGS__};                                         \
-    const int degree = sizeof terms / sizeof terms[0] - 1;                      \
-    real sum = terms[degree];                                                   \
-    UNROLLED for (int i = degree - 1; i >= 0; --i) sum = fma(sum, x, terms[i]); \
-    sum;                                                                        \
+// Coefficients come lowest first. A processor would wait on one long chain of steps, so there a high degree takes two
+// chains in x^2. The last step, which decides the rounding, is always the same.
+#define POLYNOMIAL(x, ...)                                                                   \
+  ({                                                                                         \
+    const real terms[] = {__VA_ARGS__};                                                      \
+    const int degree = sizeof terms / sizeof terms[0] - 1;                                   \
+    real sum = terms[degree];                                                                \
+    if (degree < 8 || __tenon_is_ptx()) {                                                    \
+      UNROLLED for (int i = degree - 1; i >= 1; --i) sum = fma(sum, x, terms[i]);            \
+    } else {                                                                                 \
+      real chains[2];                                                                        \
+      UNROLLED for (int i = degree; i >= 1; --i) {                                           \
+        chains[i % 2] = i + 2 > degree ? terms[i] : fma(chains[i % 2], (x) * (x), terms[i]); \
+      }                                                                                      \
+      sum = fma(chains[0], x, chains[1]);                                                    \
+    }                                                                                        \
+    fma(sum, x, terms[0]);                                                                   \
   })
 #endif
