@@ -1,7 +1,7 @@
 // The native_ and half_ functions. A GPU has an instruction for most of them. The host takes only those shortcuts that
 // give the same bits on every processor.
 
-// sin(x + quarter_turns * pi/2), with an absolute error below 3e-7 where |x| is below 10,000.
+// sin(x + quarter_turns * pi/2) by one polynomial over half a turn. Like a GPU's, it is meant for angles of few turns.
 static float quick_sine(float x, float quarter_turns) {
   const float rounded = fma(x, M_1_PI_F, quarter_turns / 2) + 0x1.8p23f;
   const float half_turns = (rounded - 0x1.8p23f) - quarter_turns / 2;
@@ -14,7 +14,9 @@ static float quick_sine(float x, float quarter_turns) {
 FLOAT_FUNCTION(native_sin) { return __tenon_is_ptx() ? __nvvm_sin_approx_ftz_f(x) : quick_sine(x, 0); }
 FLOAT_FUNCTION(native_cos) { return __tenon_is_ptx() ? __nvvm_cos_approx_ftz_f(x) : quick_sine(x, 1); }
 FLOAT_FUNCTION(native_tan) { return native_divide(native_sin(x), native_cos(x)); }
-FLOAT_FUNCTION(native_exp2) { return exp2_in_range(__tenon_is_ptx() ? x : at_least(at_most(x, 128.0f), -127.0f), 1.0f); }
+FLOAT_FUNCTION(native_exp2) {
+  return exp2_in_range(__tenon_is_ptx() ? x : at_least(at_most(x, 128.0f), -127.0f), 1.0f);
+}
 FLOAT_FUNCTION(native_exp) { return native_exp2(x * M_LOG2E_F); }
 FLOAT_FUNCTION(native_exp10) { return native_exp2(x * 3.32192809f); }
 FLOAT_FUNCTION(native_log2) { return __tenon_is_ptx() ? __nvvm_lg2_approx_ftz_f(x) : log2(x); }

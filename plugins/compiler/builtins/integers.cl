@@ -6,7 +6,7 @@
 #define INTEGER_FUNCTIONS(T) EACH_SIZE(INTEGER_FUNCTIONS_OF_SIZE, T)
 EACH_INTEGER(INTEGER_FUNCTIONS)
 
-// libclc's overflow on the way, which lets the optimizer assume that the top bit of a magnitude is clear.
+// In libclc these two overflow on the way, and the optimizer takes that for impossible.
 #define MAGNITUDE(n, T) \
   BUILTIN u##T##n abs(T##n x) { return as_u##T##n(__builtin_elementwise_abs(x)); }
 EACH_SIZE(MAGNITUDE, int)

@@ -2,8 +2,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/TargetParser/Host.h>
 
-#include <array>
-
 #include "common/places.hpp"
 #include "frontend/cuda.hpp"
 
@@ -13,61 +11,14 @@ namespace {
 constexpr const char* default_standard = "-std=c++17";
 
 /// NVRTC's flags that change only how GPU code is made or reported on.
-constexpr std::array ignored_flags{"brief-diag",
-                                   "brief-diagnostics",
-                                   "builtin-initializer-list",
-                                   "builtin-move-forward",
-                                   "dc",
-                                   "device-c",
-                                   "device-debug",
-                                   "device-int128",
-                                   "device-stack-protector",
-                                   "device-w",
-                                   "diag-error",
-                                   "diag-suppress",
-                                   "diag-warn",
-                                   "display-error-number",
-                                   "dopt",
-                                   "dw",
-                                   "err-no",
-                                   "ewp",
-                                   "expt-extended-lambda",
-                                   "expt-relaxed-constexpr",
-                                   "extended-lambda",
-                                   "extensible-whole-program",
-                                   "extra-device-vectorization",
-                                   "frandom-seed",
-                                   "ftz",
-                                   "G",
-                                   "generate-line-info",
-                                   "instantiate-templates-in-pch",
-                                   "jtd",
-                                   "jump-table-density",
-                                   "lineinfo",
-                                   "maxrregcount",
-                                   "minimal",
-                                   "modify-stack-limit",
-                                   "no-cache",
-                                   "no-display-error-number",
-                                   "no-err-no",
-                                   "no-source-include",
-                                   "Ofast-compile",
-                                   "Ofc",
-                                   "opt-info",
-                                   "optimization-info",
-                                   "pch",
-                                   "pch-dir",
-                                   "pch-messages",
-                                   "pch-verbose",
-                                   "prec-div",
-                                   "prec-sqrt",
-                                   "ptxas-options",
-                                   "rdc",
-                                   "relocatable-device-code",
-                                   "restrict",
-                                   "split-compile",
-                                   "use_fast_math",
-                                   "Xptxas"};
+constexpr llvm::StringLiteral ignored_flags =
+    "brief-diag brief-diagnostics builtin-initializer-list builtin-move-forward dc device-c device-debug "
+    "device-int128 device-stack-protector device-w diag-error diag-suppress diag-warn display-error-number dopt dw "
+    "err-no ewp expt-extended-lambda expt-relaxed-constexpr extended-lambda extensible-whole-program "
+    "extra-device-vectorization frandom-seed ftz G generate-line-info instantiate-templates-in-pch jtd "
+    "jump-table-density lineinfo maxrregcount minimal modify-stack-limit no-cache no-display-error-number no-err-no "
+    "no-source-include Ofast-compile Ofc opt-info optimization-info pch pch-dir pch-messages pch-verbose prec-div "
+    "prec-sqrt ptxas-options rdc relocatable-device-code restrict split-compile use_fast_math Xptxas";
 
 /// Clang's spelling of one of NVRTC's flags, so that one set of options serves both backends.
 std::vector<std::string> translate_nvrtc_flag(const std::string& given) {
@@ -89,7 +40,7 @@ std::vector<std::string> translate_nvrtc_flag(const std::string& given) {
     const llvm::StringRef version = value.drop_until(llvm::isDigit).take_while(llvm::isDigit);
     return {"-U__CUDA_ARCH__", "-D__CUDA_ARCH__=" + version.str() + "0"};
   }
-  return llvm::is_contained(ignored_flags, name) ? std::vector<std::string>() : std::vector{given};
+  return llvm::is_contained(llvm::split(ignored_flags, ' '), name) ? std::vector<std::string>() : std::vector{given};
 }
 
 /// The precompiled header that the source seems to need. A wrong guess costs only time.

@@ -20,8 +20,8 @@ HELPER real atanh_in_two_parts(real s, real s_rest, real* rest) {
 #endif
 }
 
-// x^(y + y_rest), where x = 2^exponent * (1 + f). log(1 + f) = 2 atanh(f / (2 + f)) is kept in two parts, as y multiplies
-// its error.
+// x^(y + y_rest), where x = 2^exponent * (1 + f). log(1 + f) = 2 atanh(f / (2 + f)) is kept in two parts, as y
+// multiplies its error.
 HELPER real positive_power(real exponent, real f, real y, real y_rest) {
   const real inverse = reciprocal(f + 2);
   const real s = f * inverse;
