@@ -1,6 +1,7 @@
 #include "context.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -13,24 +14,40 @@ namespace {
 constexpr std::uint64_t huge_page = 2U << 20;
 constexpr std::uint64_t stagger = 4096 + 1280;
 
+/// Not from malloc, whose heap would keep the advice and be split into ever more mappings by it.
+void* map_huge_pages(std::uint64_t bytes) {
+  const std::uint64_t wanted = sdk::round_up(bytes, getpagesize());
+  void* mapped = mmap(nullptr, wanted + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) return nullptr;
+  const std::uint64_t lead = sdk::round_up(sdk::to_native(mapped), huge_page) - sdk::to_native(mapped);
+  char* const start = static_cast<char*>(mapped) + lead;
+  if (lead != 0) munmap(mapped, lead);
+  munmap(start + wanted, huge_page - lead);
+  madvise(start, wanted, MADV_HUGEPAGE);
+  return start;
+}
+
 }  // namespace
 
 tenon_memory Context::allocate(std::uint64_t bytes, std::uint32_t /*access*/) {
-  const bool is_large = bytes >= huge_page;
-  void* memory = nullptr;
   // Large buffers start at different places in their first page, or equal indices would compete for one set of the
   // cache.
+  const bool is_large = bytes >= huge_page;
   const std::uint64_t skipped = is_large ? large_buffers_++ % 16 * stagger : 0;
-  if (bytes + skipped < bytes ||
-      posix_memalign(&memory, is_large ? huge_page : TENON_LOCAL_ALIGNMENT, bytes + skipped) != 0) {
-    throw sdk::Error(TENON_OUT_OF_MEMORY, "cannot allocate " + std::to_string(bytes) + " bytes of host memory");
+  void* memory = nullptr;
+  if (bytes < INT64_MAX) {
+    memory = is_large ? map_huge_pages(bytes + skipped)
+                      : std::aligned_alloc(TENON_LOCAL_ALIGNMENT, sdk::round_up(bytes, TENON_LOCAL_ALIGNMENT));
   }
-  if (is_large) madvise(memory, bytes + skipped, MADV_HUGEPAGE);
+  if (memory == nullptr)
+    throw sdk::Error(TENON_OUT_OF_MEMORY, "cannot allocate " + std::to_string(bytes) + " bytes of host memory");
   return sdk::to_native(memory) + skipped;
 }
 
 void Context::free(tenon_memory memory, std::uint64_t bytes) noexcept {
-  std::free(sdk::from_native<void*>(bytes >= huge_page ? memory & ~(huge_page - 1) : memory));
+  if (bytes < huge_page) return std::free(sdk::from_native<void*>(memory));
+  const std::uint64_t skipped = memory % huge_page;
+  munmap(sdk::from_native<void*>(memory - skipped), bytes + skipped);
 }
 
 std::unique_ptr<sdk::Queue> Context::create_queue(std::uint32_t flags) {

@@ -101,6 +101,24 @@ TEST_F(Process, LaunchesAllocateNothingAndMemoryStaysFlat) {
 }
 #endif
 
+TEST_F(Process, LargeBuffersLeaveNoAdviceOnItsHeap) {
+  const auto advised = [] {
+    const std::string maps = read_file("/proc/self/smaps");
+    int count = 0;
+    for (std::size_t at = 0; (at = maps.find(" hg", at + 1)) != std::string::npos;) ++count;
+    return count;
+  };
+  const Context context = layered().context();
+  const int before = advised();
+  // Once it has freed a large block, malloc takes those of that size from its heap.
+  for (const std::size_t bytes : {16 << 20, 8 << 20, 5 << 20}) {
+    const auto buffer = context.upload(std::vector<char>(bytes, 1));
+    EXPECT_EQ(context.default_queue().read(buffer).back(), 1);
+  }
+  context.trim();
+  EXPECT_EQ(advised(), before);
+}
+
 TEST_F(Process, KeepsItsSignalHandlerWhenTwoDriversStartAtOnce) {
   const auto own = +[](int) {};
   const auto before = std::signal(SIGUSR2, own);

@@ -300,6 +300,8 @@ std::string ChildProcess::post_mortem() {
 
 void tenon::detail::prepare_new_memory(void* memory, std::size_t bytes) noexcept {
   constexpr std::size_t huge_page = 2 << 20;
-  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
+  // malloc may take less from its heap, which would keep the advice and be split into ever more mappings by it.
+  constexpr std::size_t always_mapped = 32 << 20;
+  if (bytes >= always_mapped && std::align(huge_page, huge_page, memory, bytes) != nullptr)
     madvise(memory, bytes - (bytes % huge_page), MADV_HUGEPAGE);
 }
