@@ -1,5 +1,6 @@
 // tenon-soak: many threads do everything at once. Between rounds they rest, and what the process holds is measured.
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -192,6 +193,9 @@ int main(int count, char** words) try {
   app.add_option("--seed", options.seed, "For the threads' choices");
   app.add_option("--device", options.devices, "Only these selectors, instead of every device");
   CLI11_PARSE(app, count, words);
+  // Left to itself, malloc keeps tens of MiB that are free at the top of each thread's arena, where no trim reaches.
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   Soak(options).run();
   std::puts("\nEvery result was right, nothing hung, and nothing grew.");
   return 0;
