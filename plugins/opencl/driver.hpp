@@ -93,6 +93,9 @@ struct Driver {
   TENON_CL_FUNCTION(wait_for_events, clWaitForEvents);
   TENON_CL_FUNCTION(event_info, clGetEventInfo);
   TENON_CL_FUNCTION(profiling_info, clGetEventProfilingInfo);
+  TENON_CL_FUNCTION(create_user_event, clCreateUserEvent);
+  TENON_CL_FUNCTION(complete_user_event, clSetUserEventStatus);
+  TENON_CL_FUNCTION(on_event, clSetEventCallback);
   TENON_CL_FUNCTION(retain_event, clRetainEvent);
   TENON_CL_FUNCTION(release_event, clReleaseEvent);
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "context.hpp"
+#include "turns.hpp"
 
 namespace tenon::opencl {
 
@@ -25,6 +26,9 @@ class Kernel final : public sdk::Kernel {
     const std::scoped_lock lock(shared_mutex_);
     use(bind(shared_, arguments));
   }
+
+  /// Null with most drivers.
+  const std::shared_ptr<Turns> turns;
 
  private:
   struct Instance {

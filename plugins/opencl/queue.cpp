@@ -63,9 +63,20 @@ void Queue::launch(sdk::Kernel& kernel, const tenon_launch& launch) {
   const Sizes offset = to_sizes(grid.offset);
   const Sizes global = to_sizes(grid.global);
   const Sizes local = to_sizes(grid.local);
-  static_cast<Kernel&>(kernel).with_arguments(this, launch.arguments, [&](cl_kernel bound) {
-    enqueue(cl().launch, bound, grid.dimensions, offset == Sizes{} ? nullptr : offset.data(), global.data(),
-            local[0] == 0 ? nullptr : local.data());
+  auto& ours = static_cast<Kernel&>(kernel);
+  ours.with_arguments(this, launch.arguments, [&](cl_kernel bound) {
+    const auto submit = [&](cl_event after, cl_event* done) {
+      context_.check_submission(
+          cl().launch.unchecked(handle_.get(), bound, grid.dimensions, offset == Sizes{} ? nullptr : offset.data(), global.data(),
+                                local[0] == 0 ? nullptr : local.data(), after == nullptr ? 0 : 1, after == nullptr ? nullptr : &after, done),
+          cl().launch.name);
+    };
+    if (!ours.turns) return submit(nullptr, nullptr);
+    ours.turns->take(context_.get(), handle_.get(), [&submit](cl_event after) {
+      cl_event done = nullptr;
+      submit(after, &done);
+      return EventHandle(done);
+    });
   });
 }
 

@@ -31,6 +31,26 @@ TEST_P(Driver, ThreadsLaunchOneKernelWithTheirOwnArguments) {
   }
 }
 
+// A driver may compile for each kind of offset and width, and must not mix those up.
+TEST_P(Driver, QueuesAndContextsRunOneKernelOverDifferentGrids) {
+  const Kernel count = compile(R"(kernel void count(global volatile int* x, int n) {
+      while (n-- > 0) ++x[get_global_id(0)];
+    })");
+  const std::array queues{queue, context.create_queue(), device.create_context().create_queue()};
+  std::vector<std::jthread> threads;
+  for (std::size_t index = 0; index < queues.size(); ++index) {
+    threads.emplace_back([&, index] {
+      for (std::size_t groups = 1; groups <= 100; ++groups) {
+        const std::size_t size = 4 * (index == 0 ? 1 : groups);
+        const int n = index == 0 ? 20'000 : 10;
+        const auto x = queues[index].context().upload(std::vector<int>(size + index));
+        queues[index].launch(count, {.global = size, .local = 4, .offset = index / 2}, x, n);
+        ASSERT_THAT(queues[index].read(x.view(index / 2, size)), Each(n));
+      }
+    });
+  }
+}
+
 TEST_P(Driver, ABufferAtAReusedAddressIsANewBuffer) {
   const Kernel add = compile(add_opencl);
   for (int turn = 0; turn < 20; ++turn) {

@@ -14,7 +14,7 @@ namespace {
 
 cl_icd_dispatch layer;
 
-/// `Handles` is what a call that succeeds adds to their count.
+/// `Handles` is what a call that succeeds adds to their count, unless it is a command, which may make an event.
 template <auto Member, int Handles, class Result, class... Arguments>
 void hook(Result (*real)(Arguments...), const char* its_name) {
   static const auto next = real;
@@ -30,7 +30,10 @@ void hook(Result (*real)(Arguments...), const char* its_name) {
       return object;
     } else {
       const cl_int status = fault == CL_SUCCESS ? next(arguments...) : fault;
-      if (status == CL_SUCCESS) tenon_driver_faults.handles += Handles;
+      const auto last = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
+      int made = Handles;
+      if constexpr (std::is_same_v<decltype(last), cl_event* const>) made = last == nullptr ? 0 : 1;
+      if (status == CL_SUCCESS) tenon_driver_faults.handles += made;
       return status;
     }
   };
@@ -46,8 +49,9 @@ void hook_all() {
   HOOK(clEnqueueWriteBuffer, 0), HOOK(clEnqueueReadBuffer, 0), HOOK(clEnqueueCopyBuffer, 0);
   HOOK(clEnqueueCopyBufferRect, 0), HOOK(clEnqueueFillBuffer, 0), HOOK(clEnqueueMapBuffer, 0);
   HOOK(clEnqueueUnmapMemObject, 0), HOOK(clEnqueueNDRangeKernel, 0), HOOK(clEnqueueBarrierWithWaitList, 0);
-  HOOK(clEnqueueMarkerWithWaitList, 1), HOOK(clWaitForEvents, 0), HOOK(clGetEventInfo, 0);
-  HOOK(clGetEventProfilingInfo, 0), HOOK(clReleaseEvent, -1);
+  HOOK(clEnqueueMarkerWithWaitList, 0), HOOK(clWaitForEvents, 0), HOOK(clGetEventInfo, 0);
+  HOOK(clGetEventProfilingInfo, 0), HOOK(clRetainEvent, 1), HOOK(clReleaseEvent, -1);
+  HOOK(clCreateUserEvent, 1), HOOK(clSetEventCallback, 0);
   HOOK(clCreateProgramWithSource, 1), HOOK(clCreateProgramWithBinary, 1), HOOK(clBuildProgram, 0);
   HOOK(clGetProgramInfo, 0), HOOK(clGetProgramBuildInfo, 0), HOOK(clReleaseProgram, -1);
   HOOK(clCreateCommandQueueWithProperties, 1), HOOK(clCreateProgramWithIL, 1);
