@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <sstream>
 #include <tenon/sdk/includes.hpp>
 
 #include "chaining.hpp"
@@ -116,6 +117,13 @@ std::map<std::string, std::size_t> count_global_loads(const std::string& ptx) {
   return counts;
 }
 
+std::array<std::uint64_t, 3> read_blocks(const std::string& ptx) {
+  constexpr std::string_view start = TENON_PTX_BLOCKS;
+  std::array<std::uint64_t, 3> blocks{};
+  if (ptx.starts_with(start)) std::istringstream(ptx.substr(start.size(), 64)) >> blocks[0] >> blocks[1] >> blocks[2];
+  return blocks;
+}
+
 Compiled from_generated_ptx(const Context& context, sdk::Artifact artifact, const sdk::Source& origin,
                             tenon_stop stop) {
   const auto waiting = with_waits(artifact.code);
@@ -147,8 +155,10 @@ Compiled compile_variant(const Context& context, const sdk::Source& intermediate
                          tenon_stop stop) {
   sdk::Artifact artifact = context.device.host.compile(intermediate, target, stop);
   auto global_loads = count_global_loads(artifact.code);
+  const auto blocks = read_blocks(artifact.code);
   Compiled compiled = from_generated_ptx(context, std::move(artifact), intermediate, stop);
   compiled.global_loads = std::move(global_loads);
+  compiled.blocks = blocks;
   compiled.serves_as_spare = !compiled.intermediate.empty() || !target.kernel.empty();
   return compiled;
 }

@@ -1,6 +1,7 @@
 // From each language to a cubin, through the host's cache.
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <tenon/sdk/artifact.hpp>
@@ -18,6 +19,8 @@ struct Compiled : sdk::Artifact {
   bool serves_as_spare = false;
   /// For OpenCL C: how many instructions of each kernel read global memory, by symbol.
   std::map<std::string, std::size_t> global_loads;
+  /// For a variant whose blocks run several groups. Otherwise zeros.
+  std::array<std::uint64_t, 3> blocks{};
 };
 
 Compiled compile_to_cubin(const Context& context, const sdk::Source& source, tenon_stop stop);

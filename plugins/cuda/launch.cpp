@@ -13,6 +13,7 @@ Launch::Launch(const Kernel& kernel, const sdk::LaunchView& launch, const Code& 
   const tenon_grid& grid = where_.grid;
   for (std::size_t axis = 0; axis < 3; ++axis)
     groups_[axis] = grid.local[axis] == 1 ? grid.global[axis] : sdk::group_count(grid, axis);
+  if (code.blocks[0] != 0) groups_ = code.blocks;
 
   void** next = arguments_.data();
   for (const sdk::Parameter& parameter : kernel.signature.parameters)

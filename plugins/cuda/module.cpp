@@ -44,15 +44,15 @@ Module::Module(const Context& context, const Compiled& compiled, const Symbols& 
     for (const std::string& symbol : symbols ? *symbols : list_symbols(module.get())) {
       const std::string twin = releasing_prefix + symbol;
       kernels_[symbol] = {function(symbol), function(compiled.waits && names(twin + '\0') ? twin : symbol),
-                          compiled.waits};
+                          compiled.waits, compiled.blocks};
     }
     return module;
   };
   primary_.in_lull(stop, [&] {
+    if (names("vprintf") || names("__assertfail")) primary_.prepare_output();
     if (compiled.serves_as_spare) primary_.stock_spare_module(load);
     handle_ = load();
   });
-  if (names("vprintf") || names("__assertfail")) primary_.has_output = true;
 }
 
 Module::~Module() {

@@ -17,6 +17,8 @@ struct Code {
   /// See chaining.hpp for these two. A kernel without a twin has `function` here too.
   CUfunction releasing = nullptr;
   bool waits = false;
+  /// Zeros where each group is a block.
+  std::array<std::uint64_t, 3> blocks{};
 };
 
 /// Call it inside a Scope.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <cstring>
 #include <mutex>
@@ -13,7 +14,6 @@
 
 #ifdef __SSE2__
 #include <emmintrin.h>
-#include <chrono>
 #endif
 
 namespace tenon::cuda {

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <utility>
+#include <future>
+#include <chrono>
 
 namespace tenon::cuda {
 namespace {
@@ -12,6 +14,24 @@ void make_room_for_streams(CUcontext context) {
   for (StreamHandle& stream : streams)
     stream = create<StreamHandle>(context, cu().create_stream, CU_STREAM_NON_BLOCKING, 0);
 }
+
+/// Launched as one block, it never makes the call.
+constexpr const char* silent_printing_ptx = R"(.version 7.0
+.target sm_50
+.address_size 64
+.extern .func (.param .b32 count) vprintf(.param .b64 format, .param .b64 values);
+.visible .entry silent() {
+  .reg .b32 %blocks;
+  .reg .pred %is_alone;
+  .param .b32 count;
+  .param .b64 format, values;
+  mov.u32 %blocks, %nctaid.x;
+  setp.eq.u32 %is_alone, %blocks, 1;
+  @%is_alone ret;
+  st.param.b64 [format], 0;
+  st.param.b64 [values], 0;
+  call (count), vprintf, (format, values);
+})";
 
 }  // namespace
 
@@ -113,9 +133,27 @@ void Primary::in_lull(tenon_stop stop, const std::function<void()>& action) {
   });
 }
 
+// The first launch of any code that can print sets up the driver's buffer for that, and so waits for the whole device.
+void Primary::prepare_output() {
+  if (has_output) return;
+  printing_module_ = create<ModuleHandle>(context, cu().load_module, silent_printing_ptx);
+  const auto stream = create<StreamHandle>(context, cu().create_stream, CU_STREAM_NON_BLOCKING, 0);
+  const CUlaunchConfig one_thread{1, 1, 1, 1, 1, 1, 0, stream.get()};
+  cu().launch(&one_thread, cu().function.get<CUfunction>(printing_module_.get(), "silent"), nullptr, nullptr);
+  cu().synchronize_stream(stream.get());
+  has_output = true;
+}
+
 void Primary::outlast_all_work() {
+  constexpr std::chrono::seconds longest_hold{1};
   const std::scoped_lock lock(spare_mutex_);
-  spare_module_.reset();
+  if (!spare_module_) return;
+  const Scope scope(context);
+  std::future<void> unloading;
+  lulls.await({}, [&] {
+    unloading = std::async(std::launch::async, [this] { spare_module_.reset(); });
+    unloading.wait_for(longest_hold);
+  });
 }
 
 void Primary::stock_spare_module(const std::function<ModuleHandle()>& load) {

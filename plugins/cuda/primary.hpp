@@ -33,10 +33,15 @@ class Primary {
   void in_lull(tenon_stop stop, const std::function<void()>& action);
 
   /// Waits for all the work that the device holds now, other libraries' included. The driver's calls for that spoil
-  /// stream captures, but unloading a module waits likewise, and holds up no launch. So this uses up a spare one.
+  /// stream captures, but unloading a module waits likewise, so this uses up a spare one. Launches pass that wait, but
+  /// after it the driver waits again and holds them up. So it takes a lull, which it gives up only for work so long that
+  /// it may be waiting for a launch of ours.
   void outlast_all_work();
   /// Calls `load` unless there is a spare.
   void stock_spare_module(const std::function<ModuleHandle()>& load);
+
+  /// Call it in a lull, on loading code that can print.
+  void prepare_output();
 
   const CUcontext context;
   Lulls lulls{context};
@@ -53,6 +58,7 @@ class Primary {
   StreamHandle pool_stream_;
 
   bool has_stream_room_ = false;
+  ModuleHandle printing_module_;
 
   std::mutex unused_mutex_;
   std::multimap<std::size_t, PinnedHandle> unused_pinned_;

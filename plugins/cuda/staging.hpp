@@ -14,7 +14,7 @@ namespace tenon::cuda {
 /// Call it inside a Scope, and destroy it only when the stream has finished.
 class Staging {
  public:
-  static constexpr std::uint64_t most_at_once = std::uint64_t{8} << 20;
+  static constexpr std::uint64_t most_at_once = std::uint64_t{32} << 20;
 
   Staging(Primary& primary, CUstream stream) : primary_(primary), stream_(stream) {}
 

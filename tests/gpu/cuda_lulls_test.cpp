@@ -16,9 +16,10 @@ TEST_P(CudaLulls, AVariantLoadsBetweenKernelsThatWaitForLaterLaunches) {
   skip_if_the_gpu_is_serialized();
   VariantWatch watch;
   const Context own = watch.engine.context(selector);
+  // It counts turns of its loop, since a clock would also run while other processes have the GPU.
   const Program program = own.build(R"(
       __global__ void await(volatile int* turn, int* late, int wanted) {
-        for (const long long start = clock64(); *turn < wanted && !*late;) *late = clock64() - start > 4000000000;
+        for (int polls = 0; *turn < wanted && !*late; __nanosleep(10000)) *late = ++polls > 1000000;
       }
       __global__ void pass(int* turn, int next) { *turn = next; })");
   const Kernel await = program.kernel("await");
@@ -88,6 +89,16 @@ TEST_P(CudaLulls, AKernelsFirstLaunchWaitsForNoOther) {
   other.default_queue().launch(program.kernel("plain"), {.global = 1}, x);
   other.default_queue().launch(deep, {.global = 1}, x);
   EXPECT_THAT(other.default_queue().read(x), Each(42));
+  EXPECT_FALSE(held.is_complete());
+}
+
+TEST_P(CudaLulls, TheFirstLaunchThatCanPrintWaitsForNoOther) {
+  const Kernel kernel = compile(R"(kernel void k(global int* x) { if (++*x == 0) printf("never"); })");
+  const auto x = context.upload(std::vector{1});
+  Gate gate(context);
+  const Event held = gate.hold(context.create_queue());
+  queue.launch(kernel, {.global = 1}, x);
+  EXPECT_THAT(queue.read(x), Each(2));
   EXPECT_FALSE(held.is_complete());
 }
 

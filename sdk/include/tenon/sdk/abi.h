@@ -280,8 +280,12 @@ typedef struct tenon_compile_request {
   uint64_t global[3]; /* Promise, unless zeros. */
   tenon_bytes arguments;
   tenon_bytes fixed; /* By parameter, one byte: nonzero promises the value that `arguments` holds. */
-  uint32_t form;     /* Host: which of tenon_host_kernel::forms to make. It wraps around. */
+  /* Host: which of tenon_host_kernel::forms to make. It wraps around. PTX: the most groups that one block may run. Code
+   * that uses this starts with TENON_PTX_BLOCKS and the numbers of blocks to launch in x, y and z. */
+  uint32_t form;
 } tenon_compile_request;
+
+#define TENON_PTX_BLOCKS "// blocks:"
 
 /* Where a launch lies in the whole grid, so that one with more groups than CUDA allows can be split. It follows the
  * argument block at the next multiple of 8 bytes. Local-memory arguments live in the dynamic shared memory. */
