@@ -1,4 +1,4 @@
-// The cpu backend on all cores beside one thread.
+// The cpu backend on all cores, and on half of them, beside one thread.
 #include <sched.h>
 
 #include <deque>
@@ -35,29 +35,35 @@ double time_side_by_side(const Problem& problem, std::deque<workloads::TenonRunn
   return static_cast<double>(running.size()) / launches_per_us;
 }
 
-}  // namespace
+Context with_threads(std::size_t count) {
+  return Engine(test::isolated_options({{"backends.cpu.threads", std::to_string(count)}})).context("cpu");
+}
 
-void time_cpu_scaling(Session& session) {
-  const std::size_t cores = physical_cores();
-  Table table{"cpu: microseconds on " + std::to_string(cores) + " physical cores",
-              {"tenon", "1 thread/cores", "copies/cores"}};
+void time_on_cores(Session& session, std::size_t cores, const Context& context) {
+  Table table{"cpu: microseconds on " + std::to_string(cores) + " cores", {"tenon", "1 thread/cores", "copies/cores"}};
   for (const std::string file : {"mandelbrot.cl", "nbody.cl", "matmul_tiled.cl"}) {
     if (!session.begins(file)) continue;
     const workloads::Workload workload = find_workload(file);
-    workloads::TenonRunner all(session.engine.context("cpu"));
+    workloads::TenonRunner all(context);
     all.build(workload);
     const Problem problem(workload, all.signature());
     std::deque<workloads::TenonRunner> singles;
-    while (singles.size() < cores) {
-      singles.emplace_back(Engine(test::isolated_options({{"backends.cpu.threads", "1"}})).context("cpu"))
-          .build(workload);
-    }
+    while (singles.size() < cores) singles.emplace_back(with_threads(1)).build(workload);
     std::vector<double> times = race(problem, {&all, &singles.front()}, session.seconds);
     times.push_back(time_side_by_side(problem, singles, session.seconds));
     for (double& time : std::span(times).subspan(1)) time /= static_cast<double>(cores);
     table.rows.push_back({workload.name, times});
   }
   session.report.add(table);
+}
+
+}  // namespace
+
+void time_cpu_scaling(Session& session) {
+  const std::size_t cores = physical_cores();
+  time_on_cores(session, cores, session.engine.context("cpu"));
+  // A virtual machine may pass off two threads of a core as two cores.
+  if (cores >= 4) time_on_cores(session, cores / 2, with_threads(cores / 2));
 }
 
 }  // namespace tenon::bench

@@ -101,13 +101,18 @@ int run(int count, char** words) {
   app.add_option("--chart", chart, "Draws the speedups in this SVG file");
   CLI11_PARSE(app, count, words);
   session.filter = filter;
+  session.report.on_change = [&](const Report& report) {
+    write_text(std::cout, report.tables.back());
+    save(json, write_json, report);
+  };
 
   const bool succeeded = run_suites(session, only);
   if (session.report.tables.empty()) throw std::runtime_error("nothing was measured");
-  write_text(std::cout, session.report);
+  std::cout << '\n';
+  for (const auto& [name, description] : session.report.runtimes) std::cout << name << ": " << description << '\n';
   save(json, write_json, session.report);
   save(chart, write_chart, session.report);
-  return succeeded ? 0 : 1;
+return succeeded ? 0 : 1;
 }
 
 }  // namespace

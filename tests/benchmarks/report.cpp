@@ -25,23 +25,22 @@ std::optional<double> Table::geometric_mean() const {
 }
 
 void Report::add(Table table) {
-  if (!table.rows.empty()) tables.push_back(std::move(table));
+  if (table.rows.empty()) return;
+  tables.push_back(std::move(table));
+  on_change(*this);
 }
 
-void write_text(std::ostream& out, const Report& report) {
-  for (const auto& [name, description] : report.runtimes) fmt::print(out, "{}: {}\n", name, description);
+void write_text(std::ostream& out, const Table& table) {
   const auto line = [&](const std::string& name, const std::string& figures, std::optional<double> speedup) {
     fmt::print(out, "  {:32}{}{}\n", name, figures, speedup ? fmt::format("{:11.2f}x", *speedup) : "");
   };
-  for (const Table& table : report.tables) {
-    const auto mean = table.geometric_mean();
-    const std::string heading = fmt::format("{:>15}", fmt::join(table.columns, ""));
-    fmt::print(out, "\n{}\n", table.title);
-    line("", heading + (mean ? "     speedup" : ""), std::nullopt);
-    for (const Row& row : table.rows)
-      line(row.name, fmt::format("{:15.2f}", fmt::join(row.figures, "")), row.speedup());
-    if (mean && table.rows.size() > 1) line("geometric mean", std::string(heading.size(), ' '), mean);
-  }
+  const auto mean = table.geometric_mean();
+  const std::string heading = fmt::format("{:>15}", fmt::join(table.columns, ""));
+  fmt::print(out, "\n{}\n", table.title);
+  line("", heading + (mean ? "     speedup" : ""), std::nullopt);
+  for (const Row& row : table.rows) line(row.name, fmt::format("{:15.2f}", fmt::join(row.figures, "")), row.speedup());
+  if (mean && table.rows.size() > 1) line("geometric mean", std::string(heading.size(), ' '), mean);
+  out.flush();
 }
 
 void write_json(std::ostream& out, const Report& report) {

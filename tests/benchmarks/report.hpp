@@ -1,6 +1,7 @@
 // The benchmarks' results, and their three forms.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -35,9 +36,11 @@ struct Report {
   /// Each runtime's device and version.
   std::vector<std::pair<std::string, std::string>> runtimes;
   std::vector<Table> tables;
+  /// Called with each new table, so that a run which is cut short keeps its results.
+  std::function<void(const Report&)> on_change;
 };
 
-void write_text(std::ostream& out, const Report& report);
+void write_text(std::ostream& out, const Table& table);
 void write_json(std::ostream& out, const Report& report);
 /// The speedups as bars, in SVG.
 void write_chart(std::ostream& out, const Report& report);
