@@ -320,6 +320,9 @@ World::World(const EngineOptions& settings, const std::vector<std::string>& sele
   for (const Context& context : contexts) {
     context.default_queue().launch(step, over(unit), tally, 1U, 1U).wait();
     ++tallied;
+    // Threads that start with the first large copy or launch would otherwise look like growth.
+    const auto large = context.upload(Words(unit << 12));
+    context.default_queue().launch(step, over(large.size()), large, 1U, 1U).wait();
   }
 }
 
