@@ -100,16 +100,18 @@ HELPER real lgamma_of_large(real x) {
 HELPER real lgamma_r_of(real x, int* sign) {
   const real size = fabs(x);
   const real nearest = rint(x);
-  const real sine = sinpi(x);
+  const real sine = x < 0 ? sinpi(x) : 0;
   *sign = x > 0 ? 1 : x == nearest ? 0 : sine < 0 ? -1 : 1;
   if ((size == INFINITE) | (*sign == 0)) return INFINITE;
   if (size >= 16) return x > 0 ? lgamma_of_large(x) : log(PI / fabs(x * sine)) - lgamma_of_large(size);
   if ((nearest < 0) | (nearest > 2)) return log(fabs(tgamma(x)));
-  // Around the zeros at 1 and 2, only the distance of gamma from 1 keeps the digits.
+  // Around the zeros at 1 and 2, only the distance of 1 / gamma from 1 keeps the digits.
   const real rest = x - nearest;
   const real slope = inverse_factorial_slope(rest);
-  const real excess = rest * (choose(nearest == 2, (real)1, (real)0) - slope) / fma(rest, slope, 1);
-  return log1p(excess) - choose(nearest == 0, log(size), NOTHING);
+  const real excess = nearest == 2 ? rest * (slope - 1) / (1 + rest) : rest * slope;
+  const real inverse = choose(nearest == 0, fma(size, excess, size), 1 + excess);
+  const real lost = choose(nearest == 0, (real)0, (inverse - 1 - excess) * (2 - inverse));
+  return lost - log(inverse);
 }
 WITH_SECOND_RESULT(lgamma_r, real, int, OF_X)
 
