@@ -77,12 +77,13 @@ ProgramHandle Compiler::build(const std::string& appendix, std::string& log) con
 }
 
 ProgramHandle Compiler::build_with(const std::string& option, const std::string& appendix, std::string& log) const {
-  const std::string text = has_text() ? preamble_ + source_.text + "\n\n" + appendix : source_.text;
+  const IncludeFolders folders(source_);
+  const std::string text = has_text() ? folders.redirect(preamble_ + source_.text) + "\n\n" + appendix : source_.text;
   const char* start = text.c_str();
   const std::size_t size = text.size();
   ProgramHandle program(has_text() ? cl().program_from_source(context(), 1, &start, &size)
                                    : cl().program_from_il(context(), start, size));
-  const IncludeFolders folders(source_);
+
   const std::string options = option + options_ + folders.options();
   const cl_int status = cl().build_program.unchecked(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
   if (status == CL_OUT_OF_HOST_MEMORY || status == CL_OUT_OF_RESOURCES) fail(status, cl().build_program.name);

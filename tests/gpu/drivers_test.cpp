@@ -81,6 +81,33 @@ TEST_P(Driver, AChangedHeaderIsCompiledAgain) {
   run("NAME", 4);
 }
 
+TEST_P(Driver, NoHeaderComesFromTheWorkingDirectoryInPlaceOfTheRightOne) {
+  const TemporaryDirectory folder;
+  folder.write("value.h", "#define VALUE 1");
+  folder.write("my headers/value.h", "#define VALUE 2");
+  folder.write("my headers/beside.h", "#include \"value.h\"");
+  folder.write("others/apart.h", "#include <value.h>");
+  const auto before = std::filesystem::current_path();
+  const auto run = [&](const std::string& include, CompileOptions options = {}) {
+    options.include_paths = {"my headers", "others"};
+    std::vector<int> x(1);
+    engine.execute(compile("#include " + include + "\nkernel void k(global int* x) { *x = VALUE; }", options),
+                   {.global = 1, .device = selector}, x);
+    return x[0];
+  };
+  std::filesystem::current_path(folder.path());
+  for (const char* include : {"\"value.h\"", "<value.h>", "<beside.h>"}) EXPECT_EQ(run(include), 2) << include;
+  EXPECT_EQ(run("NAME", {.defines = {"NAME=<value.h>"}}), 2);
+  EXPECT_EQ(run("<outer.h>", {.headers = {{"outer.h", "#include <value.h>"}, {"value.h", "#define VALUE 3"}}}), 3);
+  if (GetParam() == "cuda") {
+    EXPECT_EQ(run("<apart.h>"), 2);
+  } else {
+    EXPECT_TRUE(throws(ErrorKind::compilation, {"apart.h", "working directory", "my headers/value.h"},
+                       [&] { run("<apart.h>"); }));
+  }
+  std::filesystem::current_path(before);
+}
+
 TEST_P(Driver, FillsWithPatternsOfEverySize) {
   for (std::size_t size = 1; size <= 128; size *= 2) {
     std::vector<std::uint8_t> pattern(size);
