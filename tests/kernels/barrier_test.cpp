@@ -60,6 +60,29 @@ TEST_P(Barriers, InALoopWhoseEndOnlyLooksDivergent) {
         [](int first, int me, int size) { return first + ((me + 3) % size); });
 }
 
+TENON_BACKEND_SUITE_ON(CudaBarriers, "cpu", "cuda");
+
+TEST_P(CudaBarriers, CountThreadsThatHaveReturnedAsArrived) {
+  const Kernel kernel = compile(R"(__global__ void k(int* out, int first, int last) {
+    __shared__ int shared[512];
+    const int me = threadIdx.x;
+    if (me < first || me > last) return;
+    for (int turn = 0; turn < 3; ++turn) {
+      shared[me] = out[me] + me;
+      __syncthreads();
+      out[me] = shared[first + last - me];
+      __syncthreads();
+    }
+  })");
+  for (const auto& [first, last] : {std::pair{0, 200}, {300, 511}, {130, 390}}) {
+    const auto out = context.upload(std::vector<int>(512));
+    queue.launch(kernel, {.global = 512, .local = 512}, out, first, last);
+    std::vector<int> wanted(512);
+    for (int me = first; me <= last; ++me) wanted[me] = (2 * (first + last)) - me;
+    EXPECT_EQ(queue.read(out), wanted) << first << " to " << last;
+  }
+}
+
 TEST_P(Barriers, KeepALargePrivateArray) {
   check(context, R"(int own[2000];
                     for (int i = 0; i < 2000; ++i) own[i] = i * three + me;
