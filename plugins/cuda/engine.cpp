@@ -72,6 +72,8 @@ std::string mangle_variable(std::string_view name) {
 constexpr std::uint32_t full_block = 256;
 /// Work-items that read so much mostly read what their neighbours do, and only those of one block share a cache.
 constexpr std::size_t many_loads = 16;
+/// A variant whose blocks run several groups must still fill each multiprocessor.
+constexpr std::uint64_t resident_threads = 2048;
 
 }  // namespace
 
@@ -131,8 +133,11 @@ Kernel::Kernel(const Program& its_program, const sdk::Signature& its_signature)
   info.max_launch_local_bytes = device.local_memory_bytes - std::min(device.local_memory_bytes, info.local_bytes);
 }
 
-Kernel::Variant Kernel::build(const sdk::Target& target, tenon_stop stop) const {
+Kernel::Variant Kernel::build(sdk::Target target, tenon_stop stop) const {
   const Context& context = program.context;
+  const std::uint64_t items = target.global[0] * target.global[1] * target.global[2];
+  target.form =
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(items / multiprocessors_ / resident_threads, UINT8_MAX));
   const Compiled compiled = compile_variant(context, program.intermediate, target, stop);
   // Nobody asked for this load, so it must not hold up another library's launches behind a kernel that waits for them.
   if (context.device.specialize == sdk::Specialize::background) {

@@ -54,7 +54,7 @@ class Kernel final : public sdk::Kernel {
   };
 
   void choose_local(tenon_grid& grid) const;
-  [[nodiscard]] Variant build(const sdk::Target& target, tenon_stop stop) const;
+  [[nodiscard]] Variant build(sdk::Target target, tenon_stop stop) const;
   std::uint64_t allow_large_local(const Code& code) const;
 
   const std::uint32_t multiprocessors_;

@@ -49,6 +49,75 @@ TEST_P(CudaVariants, TailsAndLargeIdsStayWhole) {
   }
 }
 
+/// Runs `k(out, in, n)` as a variant and as general code. `in` holds scattered numbers below 1000.
+void expect_same_as_general(const Context& eager, const Context& general, const std::string& source,
+                            const LaunchOptions& options, int n) {
+  std::vector<int> in(n);
+  for (int at = 0; at < n; ++at) in[at] = static_cast<int>((at * 2654435761U >> 12) % 1000);
+  const auto results = [&](const Context& where, int optimization) {
+    const auto out = where.upload(in);
+    where.default_queue().launch(where.compile(source, {.optimization = optimization}), options, out, where.upload(in), n);
+    return where.default_queue().read(out);
+  };
+  const std::vector<int> expected = results(general, 0);
+  EXPECT_TRUE(expected != in) << source;
+  EXPECT_TRUE(results(eager, 3) == expected) << source;
+}
+
+TEST_P(CudaVariants, BlocksThatRunSeveralGroupsRunEachOnce) {
+  const auto check = [&](const std::string& body, const LaunchOptions& options, int n) {
+    expect_same_as_general(eager.context(selector), context, "kernel void k(global int* out, global const int* in, int n) {" + body + '}', options, n);
+  };
+  const std::string flat = "int i = get_global_id(0); if (i < n) out[i] += in[i] > 500 ? in[in[i]] : 1;";
+  check(flat, {.global = 4'000'256, .local = 256}, 4'000'037);
+  check(flat, {.global = 4'000'037, .offset = 5}, 4'000'000);
+  check(R"(int x = get_global_id(0), y = get_global_id(1), i = y * 2003 + x;
+           if (x > 0 && y > 0 && y < 2010) out[i] += in[i - 1] + 2 * in[i - 2003] + 3 * in[i + 2003];)",
+        {.global = {2003, 2011}}, 2003 * 2011);
+  check(R"(local int tile[64];
+           int me = get_local_id(0) + 8 * get_local_id(1), i = (get_group_id(1) * get_num_groups(0) + get_group_id(0)) * 64 + me;
+           tile[me] = out[i] + get_group_id(1);
+           barrier(CLK_LOCAL_MEM_FENCE);
+           out[i] = tile[63 - me] + in[i];)",
+        {.global = {2008, 2024}, .local = {8, 8}}, 2008 * 2024);
+  // The threads that have returned must not come back for the next group's barrier.
+  check(R"(local int tile[32];
+           int me = get_local_id(0);
+           if (me >= 32) return;
+           tile[me] = in[get_global_id(0)];
+           barrier(CLK_LOCAL_MEM_FENCE);
+           out[get_global_id(0)] += tile[31 - me];)",
+        {.global = 1 << 22, .local = 128}, 1 << 22);
+}
+
+TEST_P(CudaVariants, LoadsThatStartEarlyKeepTheirConditions) {
+  // Most of the addresses that are not read lie far outside the buffer.
+  expect_same_as_general(eager.context(selector), context, R"(
+      kernel void k(global int* out, global const int* in, int n) {
+        for (int turn = 0, i = get_global_id(0); turn < 200; ++turn, i += 64) {
+          if (in[i] % 3 == 0) out[i] += 7;
+          if (in[i] < 10) out[i] -= in[in[i] + (long)(in[i] / 10) * 0x1000000000];
+        }
+      })", {.global = 64}, 200 * 64);
+}
+
+TEST_P(CudaVariants, ShortArraysAndTablesTakeAnyIndex) {
+  const std::string source = R"(
+      constant short table[2][4] = {{3, 1, 4, 1}, {5, 9, 2, 6}};
+      kernel void k(global int* out, global const int* in, int n) {
+        int best[6] = {0}, first = get_global_id(0) * 50;
+        for (int i = 0; i < 50; ++i) {
+          int value = in[first + i] * table[i & 1][in[first + i] & 3], at = 5;
+          if (value <= best[at]) continue;
+          for (; at > 0 && best[at - 1] < value; --at) best[at] = best[at - 1];
+          best[at] = value;
+          out[first + i] = best[value % 6];
+        }
+      })";
+  expect_same_as_general(eager.context(selector), engine.context("cpu"), source, {.global = 64}, 64 * 50);
+  EXPECT_EQ(compile(source).info(context).private_bytes, 0);
+}
+
 TEST_P(CudaVariants, ApproximateMathGivesTheSameBitsForKnownArguments) {
   const auto results = [&](const Context& where) {
     const Kernel kernel = where.compile(R"(kernel void k(global float* out, int n, int zero) {

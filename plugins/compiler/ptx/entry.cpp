@@ -3,8 +3,13 @@
 //   void k(ptr addrspace(3) %t)            ptx_kernel void k(i64 %t_bytes, ptr byval(tenon_ptx_grid) %grid)
 //     %i = call @__tenon_global_id(0)  =>    %t = @dynamic_local_memory
 //                                            %i = (%grid.first_group + ctaid.x) * ntid.x + tid.x + %grid.offset
+//
+// A coarsened entry holds the kernel once for each group of a block, and once more for the blocks that run one group.
+// Those take the first group and the last, so that tests for the borders of the data fold away in all the others.
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <array>
 #include <cstddef>
@@ -23,18 +28,21 @@ namespace {
 
 constexpr std::uint64_t max_threads = 1024;
 
-using Registers = std::array<Intrinsic::ID, 3>;
-constexpr Registers thread_index{Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_tid_y,
-                                 Intrinsic::nvvm_read_ptx_sreg_tid_z};
 constexpr Registers block_size{Intrinsic::nvvm_read_ptx_sreg_ntid_x, Intrinsic::nvvm_read_ptx_sreg_ntid_y,
                                Intrinsic::nvvm_read_ptx_sreg_ntid_z};
 constexpr Registers block_index{Intrinsic::nvvm_read_ptx_sreg_ctaid_x, Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
                                 Intrinsic::nvvm_read_ptx_sreg_ctaid_z};
 
+/// Which of its groups a block runs in one copy of the kernel. Without a part, the block has only one.
+struct Placement {
+  Coarsening coarsening;
+  std::optional<unsigned> part;
+};
+
 class Grid {
  public:
-  Grid(Value* parameter, const sdk::Signature& signature, const sdk::Target& target)
-      : parameter_(parameter), signature_(signature), target_(target) {}
+  Grid(Value* parameter, const sdk::Signature& signature, const sdk::Target& target, Placement placement = {})
+      : parameter_(parameter), signature_(signature), target_(target), placement_(placement) {}
 
   [[nodiscard]] std::optional<std::uint64_t> promised(GridQuery query, unsigned axis) const {
     return promised_size(signature_, target_, query, axis);
@@ -73,7 +81,7 @@ class Grid {
         return read(block_size, max_threads + 1);
       case GridQuery::group_id: {
         if (const std::uint64_t groups = most_groups(axis); groups <= sdk::max_cuda_groups[axis])
-          return read(block_index, groups);
+          return place(builder, read(block_index, groups), axis);
         Value* first = load_invariant(builder, type, parameter_,
                                       offsetof(tenon_ptx_grid, first_group) + (axis * sizeof(std::uint64_t)));
         return add(builder, read(block_index, sdk::max_cuda_groups[axis]), first);
@@ -96,7 +104,20 @@ class Grid {
     return builder.CreateAdd(one, other, "", is_small, is_small);
   }
 
+  /// The group of a block, or with the local size as `unit`, the work-item of a thread.
+  Value* place(IRBuilder<>& builder, Value* index, unsigned axis, std::uint64_t unit = 1) const {
+    const auto& [coarse_axis, factor, blocks] = placement_.coarsening;
+    if (axis != coarse_axis || factor == 1) return index;
+    const auto number = [&](std::uint64_t value) { return ConstantInt::get(index->getType(), value); };
+    if (placement_.part)
+      return add(builder, builder.CreateNUWMul(index, number(factor)), number(unit + *placement_.part));
+    return builder.CreateSelect(builder.CreateICmpEQ(index, number(blocks)), number(0),
+                                add(builder, index, number(blocks * (factor - 1))));
+  }
+
   Value* position(IRBuilder<>& builder, unsigned axis) const {
+    if (placement_.part && has_neighbouring_rows(signature_, placement_.coarsening.axis))
+      return place(builder, Grid(parameter_, signature_, target_).position(builder, axis), axis, target_.local[axis]);
     Value* group = compute(builder, GridQuery::group_id, axis);
     Value* start = builder.CreateNUWMul(group, compute(builder, GridQuery::local_size, axis));
     return add(builder, start, compute(builder, GridQuery::local_id, axis));
@@ -105,6 +126,7 @@ class Grid {
   Value* parameter_;
   const sdk::Signature& signature_;
   const sdk::Target& target_;
+  Placement placement_;
 };
 
 Constant* dynamic_local_memory(Module& module) {
@@ -148,26 +170,46 @@ Function* declare_entry(Function& kernel, const sdk::Signature& signature) {
   return entry;
 }
 
+/// Adds a copy of the kernel's code at the end of a block, and gives the block that follows it.
+BasicBlock* append_group(BasicBlock* start, Function& kernel, ArrayRef<Value*> arguments, const Grid& grid) {
+  Function& entry = *start->getParent();
+  BasicBlock* body = BasicBlock::Create(entry.getContext(), "", &entry);
+  BasicBlock* done = BasicBlock::Create(entry.getContext(), "", &entry);
+  IRBuilder<> builder(start);
+  builder.CreateCondBr(grid.is_inside(builder), body, done);
+  builder.SetInsertPoint(body);
+  CallInst* call = builder.CreateCall(&kernel, arguments);
+  builder.CreateBr(done);
+  absorb(call);
+  lower_grid_queries(entry,
+                     [&](IRBuilder<>& at, GridQuery query, unsigned axis) { return grid.answer(at, query, axis); });
+  return done;
+}
+
+bool has_local_memory(Function& kernel) {
+  return any_of(instructions(kernel), [](const Instruction& instruction) {
+    return any_of(instruction.operand_values(), [](const Value* operand) {
+      return operand->getType()->isPointerTy() && operand->getType()->getPointerAddressSpace() == local_space;
+    });
+  });
+}
+
 }  // namespace
 
-void make_entry(Function& kernel, const sdk::Signature& signature, const sdk::Source& source,
-                const sdk::Target& target) {
+void make_entry(Function& kernel, const sdk::Signature& signature, const sdk::Source& source, const sdk::Target& target,
+                const Coarsening& coarsening) {
   LLVMContext& context = kernel.getContext();
   Function& entry = *declare_entry(kernel, signature);
   annotate(entry, "kernel", 1);
   if (source.max_registers != 0) annotate(entry, "maxnreg", source.max_registers);
-  const Grid grid(entry.getArg(kernel.arg_size()), signature, target);
+  const auto grid = [&](Placement placement) {
+    return Grid(entry.getArg(signature.parameters.size()), signature, target, placement);
+  };
   for (const auto& [axis, key] : enumerate(std::array{"reqntidx", "reqntidy", "reqntidz"})) {
-    if (const auto size = grid.promised(GridQuery::local_size, axis)) annotate(entry, key, *size);
+    if (const auto size = grid({}).promised(GridQuery::local_size, axis)) annotate(entry, key, *size);
   }
 
   IRBuilder<> builder(BasicBlock::Create(context, "", &entry));
-  BasicBlock* body = BasicBlock::Create(context, "", &entry);
-  BasicBlock* done = BasicBlock::Create(context, "", &entry);
-  builder.CreateCondBr(grid.is_inside(builder), body, done);
-  ReturnInst::Create(context, done);
-
-  builder.SetInsertPoint(body);
   LocalArguments local_memory(dynamic_local_memory(*entry.getParent()));
   SmallVector<Value*> arguments;
   for (const sdk::Parameter& parameter : signature.parameters) {
@@ -178,14 +220,27 @@ void make_entry(Function& kernel, const sdk::Signature& signature, const sdk::So
     if (given == nullptr) given = slot;
     arguments.push_back(parameter.kind == TENON_PARAMETER_LOCAL ? local_memory.take(builder, given) : given);
   }
-  // The entry's own copy of a struct serves the kernel.
-  for (Argument& parameter : kernel.args()) parameter.removeAttr(Attribute::ByVal);
-  CallInst* call = builder.CreateCall(&kernel, arguments);
-  builder.CreateBr(done);
-  absorb(call);
 
-  lower_grid_queries(entry,
-                     [&](IRBuilder<>& at, GridQuery query, unsigned axis) { return grid.answer(at, query, axis); });
+  const auto [axis, factor, blocks] = coarsening;
+  BasicBlock* single = builder.GetInsertBlock();
+  if (factor > 1) {
+    BasicBlock* several = BasicBlock::Create(context, "", &entry);
+    single = BasicBlock::Create(context, "", &entry);
+    Value* block = builder.CreateIntrinsic(block_index[axis], {}, {});
+    builder.CreateCondBr(builder.CreateICmpULT(block, builder.getInt32(blocks)), several, single);
+    for (unsigned part = 0; part < factor; ++part) {
+      if (part > 0 && has_local_memory(kernel)) IRBuilder<>(several).CreateIntrinsic(Intrinsic::nvvm_barrier0, {}, {});
+      ValueToValueMapTy copied;
+      several = append_group(several, *CloneFunction(&kernel, copied), arguments, grid({coarsening, part}));
+    }
+    // Otherwise LLVM would merge the last group's code with that for a single group.
+    IRBuilder<>(several).CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), "", "", true));
+    ReturnInst::Create(context, several);
+  }
+  // The entry's own copy of a struct serves a single group.
+  for (Argument& parameter : kernel.args()) parameter.removeAttr(Attribute::ByVal);
+  ReturnInst::Create(context, append_group(single, kernel, arguments, grid({coarsening})));
+
   for (CallInst* barrier : collect<CallInst>(entry)) {
     if (!is_call_to(*barrier, barrier_name)) continue;
     replace(*barrier, IRBuilder<>(barrier).CreateIntrinsic(Intrinsic::nvvm_barrier0, {}, {}));

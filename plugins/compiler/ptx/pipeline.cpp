@@ -4,6 +4,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "common/passes.hpp"
 #include "common/variants.hpp"
@@ -40,6 +41,9 @@ void unroll(Module& module, TargetMachine& machine) {
     if (!requested) break;
     run_passes(module, "function(loop(loop-unroll-full))," + Twine(simplifying_passes), &machine);
   }
+  bool selected = false;
+  for (Function& entry : module) selected = (!entry.isDeclaration() && select_from_private_arrays(entry)) || selected;
+  if (selected) run_passes(module, "function(adce)," + Twine(simplifying_passes), &machine);
   for (Function& entry : module) {
     if (!entry.isDeclaration()) request_partial_unrolling(entry);
   }
@@ -74,40 +78,84 @@ void keep_only_line_directives(Module& module) {
   }
 }
 
-}  // namespace
-
-std::string generate(Program& program, const sdk::Source& source, const sdk::Target& target) {
-  Module& module = *program.module;
-  module.setTargetTriple("nvptx64-nvidia-cuda");
-  const auto machine = make_machine(module.getTargetTriple(), known_architecture(target.architecture), "+ptx78", 2);
-
-  for (const sdk::Signature& signature : program.artifact.kernels) {
-    if (!signature.refusal.empty() || (!target.kernel.empty() && signature.name != target.kernel)) continue;
-    Function& kernel =
-        target.kernel.empty() ? *module.getFunction(signature.symbol) : isolate(module, signature.symbol);
-    fix_arithmetic(kernel, true);
-    use_hardware_math(kernel, source);
-    mark_disjoint_memory(kernel, target.has(TENON_VARIANT_DISJOINT));
-    if (target.has(TENON_VARIANT_DISJOINT)) mark_read_only_buffers(kernel);
-    make_entry(kernel, signature, source, target);
-  }
+void optimize(Module& module, const sdk::Source& source, TargetMachine& machine) {
   // The driver's assembler places local arrays last, so it merges accesses only by the alignment that they declare.
   for (GlobalVariable& variable : module.globals()) {
     if (variable.getAddressSpace() == local_space &&
         module.getDataLayout().getTypeAllocSize(variable.getValueType()) % 16 == 0)
       variable.setAlignment(std::max(variable.getAlign().valueOrOne(), Align(16)));
   }
-  if (source.optimization > 1) unroll(module, *machine);
-  if (source.optimization > 0) run_passes(module, optimizing_passes, machine.get());
+  if (source.optimization > 1) unroll(module, machine);
+  if (source.optimization > 0) run_passes(module, optimizing_passes, &machine);
+}
+
+/// Makes the optimized entry of a variant. What a group costs shows only in that, so a coarse one is a second attempt.
+Coarsening make_variant(Program& program, const sdk::Signature& signature, const sdk::Source& source,
+                        const sdk::Target& target, TargetMachine& machine) {
+  const auto attempt = [&](const Coarsening& coarsening) -> Function& {
+    make_entry(*program.module->getFunction(signature.symbol), signature, source, target, coarsening);
+    optimize(*program.module, source, machine);
+    return *program.module->getFunction(signature.symbol);
+  };
+  const bool is_free = source.optimization > 1 && !depends_on_its_block(*program.module->getFunction(signature.symbol));
+  std::unique_ptr<Module> untouched = CloneModule(*program.module);
+  Function& plain = attempt({});
+  const Coarsening coarsening = is_free ? choose_coarsening(plain, signature, target) : Coarsening();
+  if (coarsening.factor > 1) {
+    program.module = std::move(untouched);
+    attempt(coarsening);
+  }
+  if (is_free && mirror_own_slots(*program.module->getFunction(signature.symbol), target))
+    run_passes(*program.module, "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)", &machine);
+  return coarsening;
+}
+
+/// See tenon_compile_request::form.
+std::string describe_blocks(const Coarsening& coarsening, const sdk::Target& target) {
+  if (coarsening.factor == 1) return {};
+  std::string line = TENON_PTX_BLOCKS;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const std::uint64_t saved = axis == coarsening.axis ? coarsening.blocks * (coarsening.factor - 1) : 0;
+    line += ' ' + std::to_string(sdk::divide_up(target.global[axis], target.local[axis]) - saved);
+  }
+  return line + '\n';
+}
+
+}  // namespace
+
+std::string generate(Program& program, const sdk::Source& source, const sdk::Target& target) {
+  program.module->setTargetTriple("nvptx64-nvidia-cuda");
+  const auto machine =
+      make_machine(program.module->getTargetTriple(), known_architecture(target.architecture), "+ptx78", 2);
+
+  Coarsening coarsening;
+  for (const sdk::Signature& signature : program.artifact.kernels) {
+    if (!signature.refusal.empty() || (!target.kernel.empty() && signature.name != target.kernel)) continue;
+    Function& kernel = target.kernel.empty() ? *program.module->getFunction(signature.symbol)
+                                             : isolate(*program.module, signature.symbol);
+    fix_arithmetic(kernel, true);
+    use_hardware_math(kernel, source);
+    mark_disjoint_memory(kernel, target.has(TENON_VARIANT_DISJOINT));
+    if (target.has(TENON_VARIANT_DISJOINT)) mark_read_only_buffers(kernel);
+    mark_first_loads(kernel);
+    if (target.kernel.empty()) {
+      make_entry(kernel, signature, source, target, {});
+    } else {
+      coarsening = make_variant(program, signature, source, target, *machine);
+    }
+  }
+  Module& module = *program.module;
+  if (target.kernel.empty()) optimize(module, source, *machine);
   if (source.optimization > 0) {
     for (Function& entry : module) {
       if (!entry.isDeclaration()) widen_narrow_integers(entry);
     }
     run_passes(module, "function(early-cse,instsimplify,bdce)");
   }
-  if (move_constants_to_global_memory(module)) run_passes(module, "function(early-cse)");
+  if (move_constants_to_global_memory(module)) run_passes(module, "function(early-cse,infer-alignment),globaldce");
   for (Function& entry : module) {
     if (entry.isDeclaration()) continue;
+    if (source.optimization > 1 && !target.kernel.empty()) hoist_loads(entry, coarsening);
     unmark_early_loads(entry);
     share_addresses(entry);
     keep_branches_of_idle_warps(entry);
@@ -115,7 +163,7 @@ std::string generate(Program& program, const sdk::Source& source, const sdk::Tar
     retype_unaligned_bytes(entry);
   }
   keep_only_line_directives(module);
-  return emit_code(module, *machine);
+  return describe_blocks(coarsening, target) + emit_code(module, *machine);
 }
 
 }  // namespace tenon::compiler::ptx

@@ -2,16 +2,13 @@
 // several iterations wait together, and only full unrolling keeps a private array in registers.
 //
 //   br %loop   =>   br %loop, !llvm.loop !{"llvm.loop.unroll.count", 16}
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <bit>
 
+#include "common/loops.hpp"
 #include "ptx/lowering.hpp"
 
 namespace tenon::compiler::ptx {
@@ -26,6 +23,9 @@ constexpr std::uint64_t partial_size = 500;
 /// Before unrolling.
 constexpr std::uint64_t tight_size = 24;
 
+/// For a loop that may end early.
+constexpr std::uint64_t longest_search = 16;
+
 constexpr std::uint64_t longest_partial = 32;
 constexpr std::uint64_t partial_for_unknown_trips = 4;
 /// A bound this high comes from the counter's type, and says nothing about the loop.
@@ -33,36 +33,30 @@ constexpr std::uint64_t unbounded = 1 << 14;
 
 class Loops {
  public:
-  explicit Loops(Function& function)
-      : dominators_(function),
-        loops_(dominators_),
-        assumptions_(function),
-        evolution_(function, library_, assumptions_, dominators_, loops_) {}
+  explicit Loops(Function& function) : analyses_(function) {}
 
   /// Outer loops first, without those that the source or an earlier round has decided on.
   [[nodiscard]] SmallVector<Loop*> undecided() const {
-    SmallVector<Loop*> found = loops_.getLoopsInPreorder();
+    SmallVector<Loop*> found = analyses_.loops.getLoopsInPreorder();
     erase_if(found, [](const Loop* loop) { return hasUnrollTransformation(loop) != TM_Unspecified; });
     return found;
   }
 
   /// The fewest and the most iterations, each at most 2^32. Nothing unless they can be counted before the loop starts.
   std::optional<std::pair<std::uint64_t, std::uint64_t>> trips(const Loop& loop) {
-    const SCEV* repeats = evolution_.getBackedgeTakenCount(&loop);
+    const SCEV* repeats = analyses_.evolution.getBackedgeTakenCount(&loop);
     if (isa<SCEVCouldNotCompute>(repeats)) return std::nullopt;
     const auto count = [](const APInt& number) { return number.getLimitedValue(UINT32_MAX) + 1; };
-    const auto* most = dyn_cast<SCEVConstant>(evolution_.getConstantMaxBackedgeTakenCount(&loop));
-    return std::pair(count(evolution_.getUnsignedRangeMin(repeats)),
-                     count(most != nullptr ? most->getAPInt() : evolution_.getUnsignedRangeMax(repeats)));
+    const auto* most = dyn_cast<SCEVConstant>(analyses_.evolution.getConstantMaxBackedgeTakenCount(&loop));
+    return std::pair(count(analyses_.evolution.getUnsignedRangeMin(repeats)),
+                     count(most != nullptr ? most->getAPInt() : analyses_.evolution.getUnsignedRangeMax(repeats)));
   }
 
+  /// The most iterations that a loop with several exits can take, or 0.
+  std::uint64_t bound(const Loop& loop) { return analyses_.evolution.getSmallConstantMaxTripCount(&loop); }
+
  private:
-  TargetLibraryInfoImpl no_library_;
-  TargetLibraryInfo library_{no_library_};
-  DominatorTree dominators_;
-  LoopInfo loops_;
-  AssumptionCache assumptions_;
-  ScalarEvolution evolution_;
+  LoopAnalyses analyses_;
 };
 
 std::uint64_t size_of(const Loop& loop) {
@@ -93,11 +87,12 @@ bool request_full_unrolling(Function& entry) {
   for (Loop* loop : reverse(candidates)) {
     // An outer loop waits for the next round, when its size is known.
     if (any_of(chosen, [&](const Loop* inner) { return loop->contains(inner); })) continue;
+    const bool frees_an_array = has_instruction(*loop, touches_private_memory);
     const auto trips = loops.trips(*loop);
-    if (!trips || 2 * trips->first <= trips->second) continue;
-    const std::uint64_t limit = has_instruction(*loop, touches_private_memory) ? full_size_for_registers : full_size;
-    if (trips->second * size_of(*loop) > limit) continue;
-    request(*loop, trips->second);
+    std::uint64_t count = trips && 2 * trips->first > trips->second ? trips->second : 0;
+    if (count == 0 && frees_an_array && loops.bound(*loop) <= longest_search) count = loops.bound(*loop);
+    if (count == 0 || count * size_of(*loop) > (frees_an_array ? full_size_for_registers : full_size)) continue;
+    request(*loop, count);
     chosen.push_back(loop);
   }
   return !chosen.empty();
