@@ -1,9 +1,9 @@
 #include "primary.hpp"
 
 #include <array>
-#include <utility>
-#include <future>
 #include <chrono>
+#include <future>
+#include <utility>
 
 namespace tenon::cuda {
 namespace {

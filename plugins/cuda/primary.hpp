@@ -34,8 +34,8 @@ class Primary {
 
   /// Waits for all the work that the device holds now, other libraries' included. The driver's calls for that spoil
   /// stream captures, but unloading a module waits likewise, so this uses up a spare one. Launches pass that wait, but
-  /// after it the driver waits again and holds them up. So it takes a lull, which it gives up only for work so long that
-  /// it may be waiting for a launch of ours.
+  /// after it the driver waits again and holds them up. So it takes a lull, which it gives up only for work so long
+  /// that it may be waiting for a launch of ours.
   void outlast_all_work();
   /// Calls `load` unless there is a spare.
   void stock_spare_module(const std::function<ModuleHandle()>& load);

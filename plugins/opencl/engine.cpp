@@ -85,7 +85,11 @@ std::unique_ptr<sdk::Kernel> Program::create_kernel(std::size_t index, tenon_sto
 }
 
 Kernel::Kernel(const Context& context, cl_program program, const sdk::Signature& signature)
-    : turns(Turns::of(context.device, signature.symbol)), context_(context), signature_(signature), own_(program, signature), shared_(program, signature) {
+    : turns(Turns::of(context.device, signature.symbol)),
+      context_(context),
+      signature_(signature),
+      own_(program, signature),
+      shared_(program, signature) {
   const auto property = [&](cl_kernel_work_group_info name) {
     return query<std::uint64_t>(cl().group_info, own_.handle.get(), context.device.id, name);
   };

@@ -67,8 +67,9 @@ void Queue::launch(sdk::Kernel& kernel, const tenon_launch& launch) {
   ours.with_arguments(this, launch.arguments, [&](cl_kernel bound) {
     const auto submit = [&](cl_event after, cl_event* done) {
       context_.check_submission(
-          cl().launch.unchecked(handle_.get(), bound, grid.dimensions, offset == Sizes{} ? nullptr : offset.data(), global.data(),
-                                local[0] == 0 ? nullptr : local.data(), after == nullptr ? 0 : 1, after == nullptr ? nullptr : &after, done),
+          cl().launch.unchecked(handle_.get(), bound, grid.dimensions, offset == Sizes{} ? nullptr : offset.data(),
+                                global.data(), local[0] == 0 ? nullptr : local.data(), after == nullptr ? 0 : 1,
+                                after == nullptr ? nullptr : &after, done),
           cl().launch.name);
     };
     if (!ours.turns) return submit(nullptr, nullptr);

@@ -112,7 +112,7 @@ int run(int count, char** words) {
   for (const auto& [name, description] : session.report.runtimes) std::cout << name << ": " << description << '\n';
   save(json, write_json, session.report);
   save(chart, write_chart, session.report);
-return succeeded ? 0 : 1;
+  return succeeded ? 0 : 1;
 }
 
 }  // namespace

@@ -56,7 +56,8 @@ void expect_same_as_general(const Context& eager, const Context& general, const 
   for (int at = 0; at < n; ++at) in[at] = static_cast<int>((at * 2654435761U >> 12) % 1000);
   const auto results = [&](const Context& where, int optimization) {
     const auto out = where.upload(in);
-    where.default_queue().launch(where.compile(source, {.optimization = optimization}), options, out, where.upload(in), n);
+    where.default_queue().launch(where.compile(source, {.optimization = optimization}), options, out, where.upload(in),
+                                 n);
     return where.default_queue().read(out);
   };
   const std::vector<int> expected = results(general, 0);
@@ -66,7 +67,8 @@ void expect_same_as_general(const Context& eager, const Context& general, const 
 
 TEST_P(CudaVariants, BlocksThatRunSeveralGroupsRunEachOnce) {
   const auto check = [&](const std::string& body, const LaunchOptions& options, int n) {
-    expect_same_as_general(eager.context(selector), context, "kernel void k(global int* out, global const int* in, int n) {" + body + '}', options, n);
+    expect_same_as_general(eager.context(selector), context,
+                           "kernel void k(global int* out, global const int* in, int n) {" + body + '}', options, n);
   };
   const std::string flat = "int i = get_global_id(0); if (i < n) out[i] += in[i] > 500 ? in[in[i]] : 1;";
   check(flat, {.global = 4'000'256, .local = 256}, 4'000'037);
@@ -98,7 +100,8 @@ TEST_P(CudaVariants, LoadsThatStartEarlyKeepTheirConditions) {
           if (in[i] % 3 == 0) out[i] += 7;
           if (in[i] < 10) out[i] -= in[in[i] + (long)(in[i] / 10) * 0x1000000000];
         }
-      })", {.global = 64}, 200 * 64);
+      })",
+                         {.global = 64}, 200 * 64);
 }
 
 TEST_P(CudaVariants, ShortArraysAndTablesTakeAnyIndex) {
