@@ -28,5 +28,5 @@ settings:
     type: integer
     default: -1
     minimum: -1
-    maximum: 6
+    maximum: 15
     description: Which form of specialized code runs. -1 times them and keeps the quickest, and 0 is the compiler's guess.

@@ -30,7 +30,7 @@ std::unique_ptr<Module> read_module(const char* path, LLVMContext& context) {
 void write_shard(const Module& library, unsigned shard, raw_ostream& output) {
   ValueToValueMapTy copies;
   const auto module = CloneModule(library, copies, [&](const GlobalValue* value) {
-    return value->hasLocalLinkage() || tenon::compiler::shard_of(value->getName()) == shard;
+    return value->isDiscardableIfUnused() || tenon::compiler::shard_of(value->getName()) == shard;
   });
   ModuleAnalysisManager no_analyses;
   GlobalDCEPass().run(*module, no_analyses);
@@ -45,7 +45,13 @@ int main(int argc, char** argv) {
   const auto library = read_module(argv[1], context);
   if (Linker::linkModules(*library, read_module(argv[2], context), Linker::OverrideFromSrc)) return 1;
   for (GlobalValue& value : library->global_values()) {
-    if (!value.hasLocalLinkage()) value.setLinkage(GlobalValue::ExternalLinkage);
+    if (!value.hasLocalLinkage()) {
+      value.setLinkage(GlobalValue::ExternalLinkage);
+    } else if (isa<Function>(value)) {
+      // Shards that hold the same helper leave one copy in a program, so that sine and cosine can share a call.
+      value.setName("builtin." + value.getName().str());
+      value.setLinkage(GlobalValue::LinkOnceODRLinkage);
+    }
   }
 
   std::string shards;

@@ -13,6 +13,7 @@
 #include "common/passes.hpp"
 #include "common/places.hpp"
 #include "host/lowering.hpp"
+#include "host/recomputing.hpp"
 #include "vectorizer/shapes.hpp"
 
 namespace tenon::compiler::host {
@@ -20,31 +21,8 @@ using namespace llvm;
 
 namespace {
 
-/// Computing more instructions than this again costs more than a load.
-constexpr int longest_recomputation = 12;
 /// How much longer the code may become when each state has a copy of all that it reaches.
 constexpr std::size_t most_growth = 3;
-
-bool is_cheap_to_recompute(const Value* value, int& budget) {
-  const auto* instruction = dyn_cast<Instruction>(value);
-  // An address on the stack must be computed again: each state may have a stack of its own.
-  if (instruction == nullptr || isa<AllocaInst>(instruction)) return true;
-  const bool is_pure = instruction->hasMetadata(LLVMContext::MD_invariant_load) ||
-                       isa<CastInst, CmpInst, GetElementPtrInst, InsertElementInst, ShuffleVectorInst>(instruction) ||
-                       (isa<BinaryOperator>(instruction) && !instruction->isIntDivRem());
-  --budget;
-  return is_pure && budget >= 0 && all_of(instruction->operand_values(), [&](const Value* operand) {
-           return is_cheap_to_recompute(operand, budget);
-         });
-}
-
-Value* recompute(Value* value, IRBuilder<>& builder) {
-  const auto* instruction = dyn_cast<Instruction>(value);
-  if (instruction == nullptr || isa<AllocaInst>(instruction)) return value;
-  Instruction* copy = instruction->clone();
-  for (Use& operand : copy->operands()) operand = recompute(operand, builder);
-  return builder.Insert(copy);
-}
 
 /// Where a use needs its value.
 Instruction* point_of(const Use& use) {
@@ -104,6 +82,8 @@ class Splitter {
   }
 
   void carry_values() {
+    // An address on the stack must be computed again: each state may have a stack of its own.
+    const Recomputer recomputer(IsaPred<AllocaInst>, Recomputer::Promises::kept);
     SmallVector<std::pair<Instruction*, SmallVector<Use*>>> saved;
     SmallVector<Use*> recomputed;
     for (BasicBlock& block : function_) {
@@ -113,14 +93,15 @@ class Splitter {
         for (Use& use : value.uses()) {
           if (!isa<AllocaInst>(value) && reached.contains(point_of(use)->getParent())) uses.push_back(&use);
         }
-        if (int budget = longest_recomputation; uses.empty() || is_cheap_to_recompute(&value, budget)) {
+        if (uses.empty() || recomputer.is_cheap(&value)) {
           append_range(recomputed, uses);
         } else {
           saved.emplace_back(&value, uses);
         }
       }
     }
-    for (Use* use : recomputed) rewrite(*use, [&](IRBuilder<>& builder) { return recompute(*use, builder); });
+    for (Use* use : recomputed)
+      rewrite(*use, [&](IRBuilder<>& builder) { return recomputer.recompute(*use, builder); });
     for (const auto& [value, uses] : saved) save(*value, uses);
   }
 

@@ -45,6 +45,9 @@ void keep_tally(llvm::Function& run, const Tally& tally, const sdk::Signature& s
 bool recognize_float_updates(llvm::Function& item);
 void skip_idle_atomics(llvm::Function& run);
 
+/// Tells whether there were any, in which case it has left variables for LLVM to remove.
+bool merge_stores(llvm::Function& item, bool small_objects);
+
 void count_equal_loops(llvm::Function& item, const Shapes& shapes);
 /// Both mark loops for LLVM's unroller, and tell whether there were any.
 bool request_whole_unrolling(llvm::Function& item);

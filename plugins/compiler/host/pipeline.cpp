@@ -34,6 +34,8 @@ constexpr const char* unrolling_passes =
     "function(loop-unroll<O2;no-partial;no-peeling;no-upperbound>,simplifycfg,sroa,early-cse<memssa>,instcombine<no-"
     "verify-fixpoint>,simplifycfg,adce)";
 
+constexpr const char* merging_passes = "function(sroa,simplifycfg,gvn,instcombine<no-verify-fixpoint>,simplifycfg)";
+
 constexpr const char* inlining_passes = "function(instcombine<no-verify-fixpoint>,simplifycfg)";
 
 /// It shows how values differ across lanes and across rows.
@@ -50,6 +52,11 @@ constexpr const char* group_passes =
     "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
     "loop(indvars,loop-deletion,loop-unroll-full),sroa,instcombine<no-verify-fixpoint>,simplifycfg,gvn,"
     "loop-mssa(licm),dse,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
+
+/// A work-item that runs by itself may have vectors of its own, or loops that can use them.
+constexpr const char* own_vector_passes =
+    "function(loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,vector-combine,instcombine<no-"
+    "verify-fixpoint>,loop-mssa(licm))";
 
 std::unique_ptr<TargetMachine> make_host_machine(const std::string& architecture, unsigned optimization) {
   const std::string triple = sys::getProcessTriple();
@@ -120,6 +127,10 @@ class Pipeline {
   }
   [[nodiscard]] bool is_tuned() const { return is_tiled() && optimizes_ && launches_.knows_local(); }
 
+  [[nodiscard]] bool has_small_objects() const {
+    return launches_.target.has(TENON_VARIANT_SMALL) && knows_its_memory_;
+  }
+
   void optimize(const char* passes) {
     if (optimizes_) run_passes(module_, passes, machine_.get());
   }
@@ -150,6 +161,7 @@ class Pipeline {
                                    [](const Instruction& access) { return access.isAtomic() || access.isVolatile(); });
     for (int round = 0; is_tuned() && round < unrolling_rounds && request_whole_unrolling(item()); ++round)
       optimize(unrolling_passes);
+    if (is_tuned() && merge_stores(item(), has_small_objects())) optimize(merging_passes);
     if (inline_deferred(item())) optimize(inlining_passes);
   }
 
@@ -199,9 +211,9 @@ class Pipeline {
     skip_padding(item(), launches_, code_.tile);
     if (code_.tile.items() == 1) return;
     code_.moves_together = is_tuned() && !code_.is_checked && reaches_barriers_together(item());
-    const bool small_objects = launches_.target.has(TENON_VARIANT_SMALL) && knows_its_memory_;
+
     code_.function = &vectorize(item(), seeds_of(item(), launches_, code_.tile),
-                                {costs(), code_.tile, small_objects, launches_.knows_local()});
+                                {costs(), code_.tile, has_small_objects(), launches_.knows_local()});
     optimize(tile_passes);
   }
 
@@ -211,6 +223,7 @@ class Pipeline {
     for (const Tally& tally : tallies_) keep_tally(item(), tally, launches_.kernel);
     optimize(group_passes);
     if (code_.is_tiny()) optimize(unrolling_passes);
+    if (is_tuned() && code_.tile.items() == 1) optimize(own_vector_passes);
     if (optimizes_) skip_idle_atomics(item());
     guard_rotations_by_zero(item());
     if (optimizes_) widen_masks(item(), code_.tile, costs());

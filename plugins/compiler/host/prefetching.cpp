@@ -33,11 +33,6 @@ struct Stream {
   const Loop* loop;
 };
 
-std::optional<std::int64_t> constant_of(const SCEV* value) {
-  const auto* constant = dyn_cast<SCEVConstant>(value);
-  return constant != nullptr ? std::optional(constant->getAPInt().getSExtValue()) : std::nullopt;
-}
-
 std::vector<Stream> find_streams(Function& item, LoopAnalyses& analyses) {
   constexpr std::size_t most_streams = 64;
   std::vector<Stream> streams;
@@ -58,19 +53,6 @@ std::vector<Stream> find_streams(Function& item, LoopAnalyses& analyses) {
   return streams;
 }
 
-/// How far an address moves from one group to the next, or 0.
-std::int64_t step_to_next_group(const SCEV* address, Function& item, const Launches& launches,
-                                ScalarEvolution& evolution) {
-  ValueToSCEVMapTy next_group;
-  for (const auto& [ids, step] :
-       {std::pair{global_id_parameter, launches.extent()[0]}, std::pair{group_id_parameter, 1U}}) {
-    Value* id = item.getArg(ids + launches.axes[0]);
-    next_group[id] = evolution.getAddExpr(evolution.getSCEV(id), evolution.getConstant(id->getType(), step));
-  }
-  return constant_of(evolution.getMinusSCEV(SCEVParameterRewriter::rewrite(address, evolution, next_group), address))
-      .value_or(0);
-}
-
 void mark(Instruction& access, std::int64_t bytes_ahead) {
   LLVMContext& context = access.getContext();
   access.setMetadata(
@@ -85,6 +67,9 @@ void mark_prefetches(Function& item, const Launches& launches) {
   const auto [x, y, z] = launches.target.global;
   LoopAnalyses analyses(item);
   ScalarEvolution& evolution = analyses.evolution;
+  const std::array<std::pair<Value*, unsigned>, 2> next_group{
+      {{item.getArg(global_id_parameter + launches.axes[0]), width},
+       {item.getArg(group_id_parameter + launches.axes[0]), 1}}};
   std::vector<std::pair<Instruction*, std::int64_t>> moving;
   for (const auto& [access, address, loop] : find_streams(item, analyses)) {
     const std::uint64_t trips = loop == nullptr ? 1 : evolution.getSmallConstantTripCount(loop);
@@ -93,10 +78,11 @@ void mark_prefetches(Function& item, const Launches& launches) {
     const std::int64_t stride =
         walk != nullptr && walk->getLoop() == loop ? constant_of(walk->getStepRecurrence(evolution)).value_or(0) : 0;
     if (std::abs(stride) >= shortest_step_bytes) {
-      const bool is_short = trips != 0 && trips <= 4 * iterations_ahead;
+      // A loop whose length depends on the data is most often short.
+      const bool is_short = trips <= 4 * iterations_ahead;
       mark(*access, is_short ? items_ahead * element_bytes(*access) : iterations_ahead * stride);
-    } else if (const std::int64_t step = step_to_next_group(address, item, launches, evolution);
-               loop == nullptr && step > 0) {
+    } else if (const std::int64_t step = loop == nullptr ? step_of(address, next_group, evolution).value_or(0) : 0;
+               step > 0) {
       moving.emplace_back(access, step);
     }
   }

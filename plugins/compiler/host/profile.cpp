@@ -39,15 +39,20 @@ class Profiler {
       if (!shapes.is_rare(loop->getHeader())) add_loop(*loop);
     }
     for (BasicBlock& block : item) add_block(block);
-    for (auto& [loop, stretch] : stretches_) {
-      trace_dependences(stretch, loop, shapes, [&](const Instruction& instruction) { return latency_of(instruction); });
-      profile.stretches.push_back(stretch);
-    }
-    compare_rows(item);
     double total = 0;
     for (const auto& [bits, weight] : widths_) total += weight;
     if (widths_[64] > total / 2) profile.element_bits = 64;
     if (widths_[16] > total * 3 / 4) profile.element_bits = 16;
+  }
+
+  /// The part that takes longer to find.
+  void look_closely(Function& item) {
+    for (auto& [loop, stretch] : stretches_) {
+      trace_dependences(stretch, loop, shapes_,
+                        [&](const Instruction& instruction) { return latency_of(instruction); });
+      profile.stretches.push_back(stretch);
+    }
+    compare_rows(item);
   }
 
   Profile profile;
@@ -117,6 +122,7 @@ class Profiler {
     const auto members = static_cast<double>(group.members.size());
     if (const auto windows = windows_of(group, shapes_); !windows.empty()) {
       profile.instructions += address.guarded ? loop_instructions : 0;
+      profile.has_narrow_accesses |= element_bytes(instruction) < 4;
       return std::max(1.0, static_cast<double>(windows[0].sources.size()) / lanes_ / members);
     }
     profile.instructions += 3UL * shapes_.tile().lanes / group.members.size();
@@ -125,11 +131,9 @@ class Profiler {
   }
 
   void compare_rows(Function& item) {
-    ScalarEvolution& evolution = analyses_.evolution;
-    ValueToSCEVMapTy next_row;
+    SmallVector<std::pair<Value*, unsigned>> next_row;
     for (Argument& id : item.args()) {
-      if (shapes_.of(&id).by_row)
-        next_row[&id] = evolution.getAddExpr(evolution.getSCEV(&id), evolution.getOne(id.getType()));
+      if (shapes_.of(&id).by_row) next_row.emplace_back(&id, 1);
     }
     DenseMap<const Value*, unsigned> loads;
     for (Instruction& access : instructions(item)) {
@@ -139,10 +143,9 @@ class Profiler {
         profile.is_stencil |= isa<LoadInst>(access) && ++loads[getUnderlyingObject(pointer, 0)] >= smallest_stencil;
         continue;
       }
-      const SCEV* address = address_of(access, evolution, true);
-      const auto* step = dyn_cast<SCEVConstant>(
-          evolution.getMinusSCEV(SCEVParameterRewriter::rewrite(address, evolution, next_row), address));
-      profile.rows_share_lines |= step != nullptr && !step->isZero() && step->getAPInt().abs().ule(cache_line / 4);
+      const std::int64_t step =
+          step_of(address_of(access, analyses_.evolution, true), next_row, analyses_.evolution).value_or(0);
+      profile.rows_share_lines |= step != 0 && std::abs(step) <= cache_line / 4;
     }
   }
 
@@ -171,6 +174,10 @@ class Profiler {
 
 }  // namespace
 
-Profile profile_of(Function& item, const Shapes& shapes) { return Profiler(item, shapes).profile; }
+Profile profile_of(Function& item, const Shapes& shapes, Detail detail) {
+  Profiler profiler(item, shapes);
+  if (detail == Detail::all) profiler.look_closely(item);
+  return profiler.profile;
+}
 
 }  // namespace tenon::compiler::host

@@ -17,6 +17,7 @@ struct Profile {
 
   bool has_barrier = false;
   bool has_divergent_loop = false;
+  bool has_narrow_accesses = false;  ///< Of bytes or shorts that lie next to each other.
 
   bool rows_share_loads = false;
   bool is_stencil = false;        ///< A row's many loads from one array are likely to be the next row's too.
@@ -26,6 +27,9 @@ struct Profile {
   std::vector<Stretch> stretches;
 };
 
-Profile profile_of(llvm::Function& item, const Shapes& shapes);
+/// `costs` leaves out the stretches, and what rows have in common.
+enum class Detail : std::uint8_t { costs, all };
+
+Profile profile_of(llvm::Function& item, const Shapes& shapes, Detail detail);
 
 }  // namespace tenon::compiler::host

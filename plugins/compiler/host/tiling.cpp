@@ -24,14 +24,14 @@ constexpr std::uint64_t most_private_bytes = 128U << 10;
 constexpr double worth_turning = 0.85;
 
 /// Of a tile that shows how columns and rows share values.
-Profile sample_profile(Function& item, const Launches& launches, unsigned lanes) {
+Profile sample_profile(Function& item, const Launches& launches, unsigned lanes, Detail detail) {
   Tile sample{.lanes = lanes};
   if (const auto [width, height, depth] = launches.extent(); launches.knows_local()) {
     sample.lanes = std::min(lanes, std::bit_ceil(width));
     sample.columns = std::bit_floor(std::clamp(width / lanes, 1U, 4U));
     sample.rows = std::min(height, 2U);
   }
-  return profile_of(item, Shapes(item, seeds_of(item, launches, sample), sample));
+  return profile_of(item, Shapes(item, seeds_of(item, launches, sample), sample), detail);
 }
 
 /// The largest power of two, up to `most`, whose multiples of `unit` leave little of `size` over.
@@ -140,7 +140,7 @@ void choose_axes(Function& item, Launches& launches, const TargetTransformInfo& 
     if (costs.size() == 1) break;
     launches.axes = {axis, (axis + 1) % 3, (axis + 2) % 3};
     const unsigned filled = launches.knows_local() ? std::min(lanes, launches.local[axis]) : lanes;
-    cost = sample_profile(item, launches, lanes).vector_cost / filled / (axis == 0 ? 1 : worth_turning);
+    cost = sample_profile(item, launches, lanes, Detail::costs).vector_cost / filled / (axis == 0 ? 1 : worth_turning);
   }
   std::ranges::sort(costs);
   launches.axes = {0, 1, 2};
@@ -153,7 +153,8 @@ std::vector<Form> list_forms(Function& item, const Launches& launches, const Tar
   const Tile one_vector{.lanes = vector_bits(target) / 32};
   if (launches.lockstep) return {{{one_vector.lanes, warp_width / one_vector.lanes}}};
   if (launches.extent()[0] == 1) return {{}};
-  const Profile profile = sample_profile(item, launches, one_vector.lanes);
+  const Profile profile =
+      sample_profile(item, launches, one_vector.lanes, launches.knows_local() ? Detail::all : Detail::costs);
   const bool favours_scalars = profile.scalar_cost < profile.vector_cost && !profile.has_barrier;
   // Code for any local size is what a first launch waits for, so it is the quickest to compile.
   if (!launches.knows_local()) return {{favours_scalars ? Tile() : one_vector}};
@@ -168,10 +169,12 @@ std::vector<Form> list_forms(Function& item, const Launches& launches, const Tar
   const auto add = [&](const Form& form) {
     if (!is_contained(forms, form)) forms.push_back(form);
   };
-  if (profile.has_divergent_loop || !profile.has_barrier) add({});
+  add({});
   if (profile.has_prefetches) add({tile, likeliest.order, false});
   for (const Tile& other : choice.neighbours_of(tile)) add({other, likeliest.order});
   if (tile.parts() > 1) add({tile, keeps_order ? Order::scheduled : Order::kept});
+  if (profile.has_narrow_accesses && tile.columns % 2 == 0)
+    add({{2 * tile.lanes, tile.columns / 2, tile.rows}, likeliest.order});
   return forms;
 }
 

@@ -67,6 +67,20 @@ const SCEV* address_of(Instruction& access, ScalarEvolution& evolution, bool sma
                                    Type::getIntNTy(access.getContext(), small_objects ? 32 : 64));
 }
 
+std::optional<std::int64_t> constant_of(const SCEV* value) {
+  const auto* constant = dyn_cast<SCEVConstant>(value);
+  return constant != nullptr ? std::optional(constant->getAPInt().getSExtValue()) : std::nullopt;
+}
+
+std::optional<std::int64_t> step_of(const SCEV* address, ArrayRef<std::pair<Value*, unsigned>> ids,
+                                    ScalarEvolution& evolution) {
+  ValueToSCEVMapTy advanced;
+  for (const auto& [id, step] : ids) {
+    advanced[id] = evolution.getAddExpr(evolution.getSCEV(id), evolution.getConstant(id->getType(), step));
+  }
+  return constant_of(evolution.getMinusSCEV(SCEVParameterRewriter::rewrite(address, evolution, advanced), address));
+}
+
 SmallVector<Window> windows_of(const AccessGroup& group, const Shapes& shapes) {
   Instruction& leader = *group.members.front().access;
   const Shape address = shapes.of(pointer_of(leader));
@@ -80,24 +94,32 @@ SmallVector<Window> windows_of(const AccessGroup& group, const Shapes& shapes) {
   return windows;
 }
 
+bool is_plain_access(const Instruction& instruction) {
+  return isa<LoadInst, StoreInst>(instruction) && !instruction.isVolatile() && !instruction.isAtomic();
+}
+
+std::optional<std::int64_t> Distances::between(Instruction& from, Instruction& to) const {
+  if (getUnderlyingObject(pointer_of(from), 0) != getUnderlyingObject(pointer_of(to), 0)) return std::nullopt;
+  return constant_of(evolution_.getMinusSCEV(address_of(to, evolution_, small_objects_),
+                                             address_of(from, evolution_, small_objects_)));
+}
+
+bool Distances::may_overlap(Instruction& one, Instruction& other) const {
+  if (are_declared_apart(one, other)) return false;
+  const auto apart = between(one, other);
+  return !apart || (*apart < element_bytes(one) && *apart > -element_bytes(other));
+}
+
 AccessGroups::AccessGroups(Function& function, const Shapes& shapes, bool small_objects) : shapes_(shapes) {
   LoopAnalyses analyses(function);
-  const auto distance = [&](Instruction& from, Instruction& to) -> std::optional<std::int64_t> {
-    if (getUnderlyingObject(pointer_of(from), 0) != getUnderlyingObject(pointer_of(to), 0)) return std::nullopt;
-    ScalarEvolution& evolution = analyses.evolution;
-    const auto* bytes = dyn_cast<SCEVConstant>(
-        evolution.getMinusSCEV(address_of(to, evolution, small_objects), address_of(from, evolution, small_objects)));
-    return bytes != nullptr ? std::optional(bytes->getAPInt().getSExtValue()) : std::nullopt;
-  };
-
+  const Distances distances(analyses.evolution, small_objects);
   for (BasicBlock& block : function) {
     SmallVector<Instruction*> earlier;
     for (Instruction& access : block) {
       if (!access.mayReadOrWriteMemory()) continue;
-      const bool is_access = isa<LoadInst, StoreInst>(access);
-      const bool is_plain = is_access && !access.isVolatile() && !access.isAtomic();
-      if (is_access) {
-        AccessGroup* home = is_plain ? join(access, ArrayRef(earlier).take_back(longest_search), distance) : nullptr;
+      const bool is_plain = is_plain_access(access);
+      if (isa<LoadInst, StoreInst>(access)) {
+        AccessGroup* home = is_plain ? join(access, ArrayRef(earlier).take_back(longest_search), distances) : nullptr;
         group_of_[&access] = home != nullptr ? home : &groups_.emplace_back(AccessGroup{{{&access, 0}}});
       }
       is_plain ? earlier.push_back(&access) : earlier.clear();
@@ -105,7 +127,7 @@ AccessGroups::AccessGroups(Function& function, const Shapes& shapes, bool small_
   }
 }
 
-AccessGroup* AccessGroups::join(Instruction& access, ArrayRef<Instruction*> earlier, Distance distance) {
+AccessGroup* AccessGroups::join(Instruction& access, ArrayRef<Instruction*> earlier, const Distances& distances) {
   const Shape address = shapes_.of(pointer_of(access));
   const std::int64_t bytes = element_bytes(access);
   const bool is_dense =
@@ -119,10 +141,10 @@ AccessGroup* AccessGroups::join(Instruction& access, ArrayRef<Instruction*> earl
         shapes_.of(pointer_of(*leader)).kind == Shape::uniform) {
       continue;
     }
-    const auto apart = distance(*leader, access);
+    const auto apart = distances.between(*leader, access);
     if (!apart || *apart % bytes != 0 || *apart <= -longest_row_bytes || *apart >= longest_row_bytes) continue;
     group.members.push_back({&access, *apart / bytes});
-    if (is_better_together(group) && can_move(group, earlier.drop_front(place), distance)) return &group;
+    if (is_better_together(group) && can_move(group, earlier.drop_front(place), distances)) return &group;
     group.members.pop_back();
   }
   return nullptr;
@@ -139,15 +161,13 @@ bool AccessGroups::is_better_together(const AccessGroup& group) const {
 }
 
 /// A new load moves up past the accesses since the group's first. A new store takes the group's others down past them.
-bool AccessGroups::can_move(const AccessGroup& group, ArrayRef<Instruction*> earlier, Distance distance) const {
+bool AccessGroups::can_move(const AccessGroup& group, ArrayRef<Instruction*> earlier,
+                            const Distances& distances) const {
   const ArrayRef members(group.members);
   const bool is_load = isa<LoadInst>(members.back().access);
   const auto overlaps = [&](Instruction* other) {
-    return any_of(is_load ? members.take_back() : members.drop_back(), [&](const AccessGroup::Member& member) {
-      if (are_declared_apart(*member.access, *other)) return false;
-      const auto apart = distance(*member.access, *other);
-      return !apart || (*apart < element_bytes(*member.access) && *apart > -element_bytes(*other));
-    });
+    return any_of(is_load ? members.take_back() : members.drop_back(),
+                  [&](const AccessGroup::Member& member) { return distances.may_overlap(*member.access, *other); });
   };
   return none_of(earlier, [&](Instruction* other) {
     const AccessGroup& theirs = *group_of_.at(other);

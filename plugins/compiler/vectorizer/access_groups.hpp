@@ -44,6 +44,28 @@ std::int64_t element_bytes(const llvm::Instruction& access);
 /// distances, and simple even where an index may wrap around.
 const llvm::SCEV* address_of(llvm::Instruction& access, llvm::ScalarEvolution& evolution, bool small_objects);
 
+std::optional<std::int64_t> constant_of(const llvm::SCEV* value);
+/// How far an address moves when each id advances by its step, if that is constant.
+std::optional<std::int64_t> step_of(const llvm::SCEV* address, llvm::ArrayRef<std::pair<llvm::Value*, unsigned>> ids,
+                                    llvm::ScalarEvolution& evolution);
+
+bool is_plain_access(const llvm::Instruction& instruction);
+
+/// Between loads and stores of one work-item, in one iteration.
+class Distances {
+ public:
+  Distances(llvm::ScalarEvolution& evolution, bool small_objects)
+      : evolution_(evolution), small_objects_(small_objects) {}
+
+  /// In bytes, if constant.
+  [[nodiscard]] std::optional<std::int64_t> between(llvm::Instruction& from, llvm::Instruction& to) const;
+  [[nodiscard]] bool may_overlap(llvm::Instruction& one, llvm::Instruction& other) const;
+
+ private:
+  llvm::ScalarEvolution& evolution_;
+  bool small_objects_;
+};
+
 /// Puts each load and store of the function in one group, most of them alone.
 class AccessGroups {
  public:
@@ -51,12 +73,10 @@ class AccessGroups {
   [[nodiscard]] const AccessGroup& of(const llvm::Instruction& access) const { return *group_of_.lookup(&access); }
 
  private:
-  using Distance = llvm::function_ref<std::optional<std::int64_t>(llvm::Instruction& from, llvm::Instruction& to)>;
-
-  AccessGroup* join(llvm::Instruction& access, llvm::ArrayRef<llvm::Instruction*> earlier, Distance distance);
+  AccessGroup* join(llvm::Instruction& access, llvm::ArrayRef<llvm::Instruction*> earlier, const Distances& distances);
   [[nodiscard]] bool is_better_together(const AccessGroup& group) const;
   [[nodiscard]] bool can_move(const AccessGroup& group, llvm::ArrayRef<llvm::Instruction*> earlier,
-                              Distance distance) const;
+                              const Distances& distances) const;
 
   const Shapes& shapes_;
   std::deque<AccessGroup> groups_;

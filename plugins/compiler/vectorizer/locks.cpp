@@ -14,6 +14,7 @@
 #include "common/loops.hpp"
 #include "common/passes.hpp"
 #include "common/primitives.hpp"
+#include "common/variants.hpp"
 #include "vectorizer/memory.hpp"
 #include "vectorizer/vectorizer.hpp"
 
@@ -36,15 +37,12 @@ Addresses awaited_addresses(const Loop& loop) {
   return found;
 }
 
-const Value* written_address(const Instruction& write) {
-  if (!isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(write)) return nullptr;
-  return write.getOperand(isa<StoreInst>(write) ? 1 : 0);
-}
+const Value* written_address(Instruction& write) { return isa<LoadInst>(write) ? nullptr : accessed_pointer(write); }
 
 /// The first write to a lock on each way out of the loop, within the loop around it.
 SmallVector<Instruction*> find_releases(const Loop& loop, const Addresses& locks, const LoopInfo& loops,
                                         const DominatorTree& dominators) {
-  const auto releases_lock = [&](const Instruction& write) { return locks.contains(written_address(write)); };
+  const auto releases_lock = [&](Instruction& write) { return locks.contains(written_address(write)); };
   SmallVector<Instruction*> releases;
   SmallVector<BasicBlock*> pending;
   loop.getExitBlocks(pending);

@@ -1,5 +1,5 @@
 // Chooses how to emit loads and stores, by the shape of their address and by what the processor does well. Inactive
-// lanes touch no memory that another thread can see.
+// lanes write no memory that another thread can see, and read none that could be missing.
 //
 //   uniform           one scalar access
 //   close together    windows.cpp: wide accesses and shuffles, if the guards of all parts hold
@@ -202,7 +202,11 @@ Access::Loaded Access::emit_unguarded() {
                       (leader_.hasMetadata(interleaved_mark) && address_.stride == bytes_ && !address_.guarded);
   if (is_own && (!masks_quickly || (is_load_ && has_gaps))) return emit_windows(Gaps::rewritten);
   if (masks_quickly) return emit_windows(Gaps::masked);
-  if (!is_load_ && has_gaps) return emit_scattered();
+  if (is_load_) {
+    return values_.choose(
+        stays_within_pages(), [&] { return emit_windows(Gaps::read); }, [&] { return emit_item_loop(); });
+  }
+  if (has_gaps) return emit_scattered();
 
   Access unmasked = *this;
   unmasked.mask_.clear();

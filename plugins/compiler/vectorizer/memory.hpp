@@ -21,7 +21,12 @@ class Access {
   using Loaded = llvm::SmallVector<llvm::Value*>;
 
   /// How a window treats the positions that no active lane wants.
-  enum class Gaps { none, masked, rewritten };
+  enum class Gaps {
+    none,
+    masked,
+    rewritten,  ///< Read, and written back by a store. The memory is the thread's own.
+    read        ///< `stays_within_pages` holds.
+  };
 
   /// Where each lane's address is `base` plus an element of `offsets`. Without a base, those are addresses.
   struct Addresses {
@@ -55,7 +60,9 @@ class Access {
 
   // windows.cpp
   Loaded emit_windows(Gaps gaps);
-  llvm::Value* lanes_nearby(unsigned part);
+  [[nodiscard]] bool has_short_rows() const;
+  llvm::Value* stays_within_pages();
+  llvm::Value* lanes_nearby(unsigned part, Gaps gaps);
   llvm::Value* window_mask(const Window& window, llvm::Value* active, unsigned length);
   void load_window(const Window& window, llvm::Value* start, Gaps gaps, unsigned part, Loaded& loaded);
   void store_window(const Window& window, llvm::Value* start, Gaps gaps, unsigned part);

@@ -41,6 +41,21 @@ void transpose_blocks(IRBuilder<>& builder, SmallVector<Value*>& vectors, unsign
   }
 }
 
+/// Each move out of a vector is slow, so words leave in pairs.
+SmallVector<Value*> elements_of(IRBuilder<>& builder, Value* vector, unsigned lanes) {
+  SmallVector<Value*> elements;
+  if (!vector->getType()->isIntOrIntVectorTy(32) || lanes == 1) {
+    for (const std::uint64_t lane : seq(lanes)) elements.push_back(builder.CreateExtractElement(vector, lane));
+    return elements;
+  }
+  Value* pairs = builder.CreateBitCast(vector, FixedVectorType::get(builder.getInt64Ty(), lanes / 2));
+  for (const std::uint64_t index : seq(lanes / 2)) {
+    Value* pair = builder.CreateFreeze(builder.CreateExtractElement(pairs, index));
+    append_range(elements, std::array{builder.CreateAnd(pair, UINT32_MAX), builder.CreateLShr(pair, 32)});
+  }
+  return elements;
+}
+
 }  // namespace
 
 bool Access::has_native_form() const {
@@ -175,7 +190,7 @@ SmallVector<Value*> Access::lane_addresses(unsigned part) {
                                    : builder_.CreateAddrSpaceCast(values_.stack_slot(0), pointer_->getType());
     offsets = builder_.CreateSelect(active, offsets, values_.splat(values_.advance(start, -lowest * bytes_)));
   }
-  for (const std::uint64_t lane : seq(count)) each.push_back(at(base, builder_.CreateExtractElement(offsets, lane)));
+  for (Value* offset : elements_of(builder_, offsets, count)) each.push_back(at(base, offset));
   return each;
 }
 

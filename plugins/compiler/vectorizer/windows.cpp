@@ -18,19 +18,47 @@ Access::Loaded Access::emit_windows(Gaps gaps) {
   for (const unsigned part : parts_) {
     const Window& window = windows_[part % values_.tile.columns];
     Value* start = values_.advance(lane_zero(part), window.start * bytes_);
-    if (gaps == Gaps::rewritten) start = or_spare(start, lanes_nearby(part));
+    if (gaps == Gaps::rewritten || gaps == Gaps::read) start = or_spare(start, lanes_nearby(part, gaps));
     is_load_ ? load_window(window, start, gaps, part, loaded) : store_window(window, start, gaps, part);
   }
   return loaded;
 }
 
+/// Whether the windows of a row are sure to lie close together.
+bool Access::has_short_rows() const {
+  return !address_.guarded && !checks_wrap_ && all_of(seq(values_.tile.width()), [&](unsigned lane) {
+    return std::abs(address_.distance(0, lane)) <= (is_local_memory(pointer_) ? largest_window_bytes : cache_line);
+  });
+}
+
+/// A page that holds what one active lane reads can be read anywhere.
+Value* Access::stays_within_pages() {
+  constexpr std::int64_t smallest_page = 4096;
+  const unsigned together = has_short_rows() ? values_.tile.columns : 1;
+  Value* holds = builder_.getTrue();
+  for (const unsigned part : parts_) {
+    if (part % together != 0) continue;
+    const unsigned first = part % values_.tile.columns;
+    std::int64_t start = 0;
+    std::int64_t end = 0;
+    for (const unsigned column : seq(first, first + together)) {
+      const Window& window = windows_[column];
+      const std::int64_t from =
+          address_.distance(first * values_.tile.lanes, column * values_.tile.lanes) + (window.start * bytes_);
+      start = std::min(start, from);
+      end = std::max(end, from + (std::ssize(window.sources) * bytes_));
+    }
+    Value* address = builder_.CreatePtrToInt(values_.advance(lane_zero(part), start), builder_.getInt32Ty());
+    holds = builder_.CreateAnd(builder_.CreateICmpULE(builder_.CreateAnd(address, smallest_page - 1),
+                                                      builder_.getInt32(smallest_page - (end - start))),
+                               holds);
+  }
+  return holds;
+}
+
 /// Lanes of which any active one proves that a part's window may be touched. Null if the tile's running proves it.
-Value* Access::lanes_nearby(unsigned part) {
-  const bool is_in_margin = is_local_memory(pointer_) && !address_.guarded && !checks_wrap_ &&
-                            all_of(seq(values_.tile.width()), [&](unsigned lane) {
-                              return std::abs(address_.distance(0, lane)) <= largest_window_bytes;
-                            });
-  if (!is_in_margin) return lanes(part);
+Value* Access::lanes_nearby(unsigned part, Gaps gaps) {
+  if (!has_short_rows() || (gaps != Gaps::read && !is_local_memory(pointer_))) return lanes(part);
   const Shape row{.by_row = true};
   return address_.by_row ? values_.lanes_needing(row, values_.owner(row, part), mask_) : nullptr;
 }
