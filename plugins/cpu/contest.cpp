@@ -32,6 +32,10 @@ Contest::Contest(sdk::Host host, std::string name, Build build, std::optional<st
   if (only_form || leader().abi().forms <= 1) background_.close();
 }
 
+std::uint32_t Contest::bundle_with(const sdk::HostKernel* challenger) const {
+  return std::max(leader().abi().bundle, challenger != nullptr ? challenger->abi().bundle : 1);
+}
+
 void Contest::run(const tenon_launch& launch, std::uint64_t first, std::uint64_t end) {
   if (!background_.is_open()) {
     run_groups(leader(), launch, first, end);
@@ -50,7 +54,8 @@ void Contest::compare(const sdk::HostKernel& challenger, const tenon_launch& lau
   // Taking strict turns could fall into step with a pattern in the launches.
   constexpr std::uint32_t golden_ratio = 0x9e3779b9;
   const bool challenger_starts = turns_.fetch_add(golden_ratio, std::memory_order_relaxed) >> 31 != 0;
-  const std::array bounds{first, first + ((end - first + 1) / 2), end};
+  const std::uint64_t half_batch = sdk::round_up<std::uint64_t>((end - first + 1) / 2, bundle_with(&challenger));
+  const std::array bounds{first, std::min(first + half_batch, end), end};
   for (const int half : {0, 1}) {
     if (bounds[half] == bounds[half + 1]) continue;
     const Score::Side side = challenger_starts == (half == 0) ? Score::challenger : Score::leader;

@@ -25,9 +25,12 @@ class Contest {
   Contest(sdk::Host host, std::string name, Build build, std::optional<std::uint32_t> only_form, tenon_stop stop);
 
   [[nodiscard]] const sdk::HostKernel& leader() const { return *leader_.load(std::memory_order_acquire); }
+  /// Batches are best a multiple of this.
+  [[nodiscard]] std::uint32_t bundle() const { return bundle_with(challenger_.load(std::memory_order_acquire)); }
   void run(const tenon_launch& launch, std::uint64_t first, std::uint64_t end);
 
  private:
+  [[nodiscard]] std::uint32_t bundle_with(const sdk::HostKernel* challenger) const;
   void compare(const sdk::HostKernel& challenger, const tenon_launch& launch, std::uint64_t first, std::uint64_t end);
   void enter_next_form(tenon_stop stop);
 

@@ -33,6 +33,7 @@ class Kernel final : public sdk::Kernel {
   /// Whether the whole launch is sure to take only microseconds.
   [[nodiscard]] bool is_brief(const LaunchView& launch) const;
   void run_brief(const LaunchView& launch, std::uint64_t groups) const;
+  [[nodiscard]] std::uint32_t bundle(const LaunchView& launch) const { return variants_.bundle(launch); }
   void run(const LaunchView& launch, std::uint64_t first, std::uint64_t end);
 
  private:

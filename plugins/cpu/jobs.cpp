@@ -40,4 +40,9 @@ void LaunchJob::run(std::uint64_t first, std::uint64_t end) const {
   kernel->run(launch, first, end);
 }
 
+std::uint64_t grain_of(const Job& job) {
+  const auto* groups = std::get_if<LaunchJob>(&job);
+  return groups != nullptr ? groups->kernel->bundle(groups->launch) : 1;
+}
+
 }  // namespace tenon::cpu

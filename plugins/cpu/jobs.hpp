@@ -44,4 +44,7 @@ struct LaunchJob {
 
 using Job = std::variant<CopyJob, FillJob, LaunchJob>;
 
+/// Batches of its units are best a multiple of this. It may change while the job runs.
+std::uint64_t grain_of(const Job& job);
+
 }  // namespace tenon::cpu

@@ -157,7 +157,8 @@ bool Scheduler::run_share(const Job& job, Command::Share& share, std::optional<s
   for (auto started = Clock::now(); first < share.end;) {
     // Batches shrink near the end, so that all threads finish together.
     const std::uint64_t rest = share.end - first;
-    const std::uint64_t count = std::clamp<std::uint64_t>(std::clamp(brief, rest / 6, rest / 2), 1, batch);
+    const std::uint64_t wanted = std::clamp<std::uint64_t>(std::clamp(brief, rest / 6, rest / 2), 1, batch);
+    const std::uint64_t count = std::min(sdk::round_up(wanted, grain_of(job)), rest);
     if (!share.next.compare_exchange_weak(first, first + count, std::memory_order_relaxed)) continue;
     std::visit([&](const auto& kind) { kind.run(first, first + count); }, job);
 

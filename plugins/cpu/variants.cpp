@@ -58,6 +58,11 @@ const sdk::HostKernel& Variants::find(const LaunchView& launch) const {
   return contest != nullptr ? (*contest)->leader() : unspecialized(launch);
 }
 
+std::uint32_t Variants::bundle(const LaunchView& launch) const {
+  const auto* contest = special_.find(launch);
+  return contest != nullptr ? (*contest)->bundle() : 1;
+}
+
 void Variants::run(const LaunchView& launch, std::uint64_t first, std::uint64_t end) {
   // Each batch looks again, so that a long launch moves to better code as soon as there is some.
   if (const auto* contest = special_.find(launch)) {

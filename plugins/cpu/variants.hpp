@@ -37,6 +37,8 @@ class Variants {
   void expect(const LaunchView& launch);
   /// The best code for a launch that was expected.
   [[nodiscard]] const sdk::HostKernel& find(const LaunchView& launch) const;
+  /// Batches of its groups are best a multiple of this.
+  [[nodiscard]] std::uint32_t bundle(const LaunchView& launch) const;
   /// Runs a batch of its groups, and uses the time to find better code for later ones.
   void run(const LaunchView& launch, std::uint64_t first, std::uint64_t end);
 

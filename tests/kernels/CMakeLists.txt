@@ -1,5 +1,6 @@
 tenon_add_test(kernel_test
-  SOURCES barrier_test.cpp checked_test.cpp cpu_test.cpp pocl_oracle.cpp random_kernel.cpp random_test.cpp
+  SOURCES barrier_test.cpp checked_test.cpp cpu_test.cpp forms_test.cpp pocl_oracle.cpp random_kernel.cpp
+          random_test.cpp
           ${PROJECT_SOURCE_DIR}/plugins/cpu/machine.cpp
   LIBRARIES tenon_test_support Tenon::sdk
   DEPENDS tenon_plugin_cpu tenon_plugin_opencl tenon_plugin_cuda)

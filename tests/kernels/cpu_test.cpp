@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "machine.hpp"
-#include "score.hpp"
+#include "mapped_kernels.hpp"
 #include "support/support.hpp"
 
 namespace tenon::test {
@@ -159,6 +159,25 @@ TEST_P(Cpu, MaskedLanesTouchNoMemory) {
   EXPECT_THAT(std::vector(tail.begin(), tail.end()), Each(1.0F));
 }
 
+TEST_P(Cpu, BytesAtTheEdgesOfAPageAreReadAlone) {
+  const GuardedPage page;
+  const std::span bytes(reinterpret_cast<std::uint8_t*>(page.floats().data()), page.floats().size_bytes());
+  bytes.front() = 1;
+  bytes.back() = 2;
+  const Kernel kernel = context.compile(
+      R"(__kernel void k(__global int* out, __global const uchar* in, __global const int* places, int n) {
+    int i = get_global_id(0);
+    if (i % 1024 >= 3 && i < n) out[i] = in[i - 3] + in[places[i]];
+    if (i >= n && i - 3 < n) out[i] = in[i - 3];
+  })");
+  const auto count = static_cast<int>(bytes.size());
+  const auto out = context.upload(std::vector(count + 256, 0));
+  queue.launch(kernel, {.global = out.size()}, out, context.import_buffer<std::uint8_t>(bytes.data(), bytes.size()),
+               context.upload(std::vector(count, count - 1)), count);
+  EXPECT_THAT(queue.read(out.view(2, 3)), ElementsAre(0, 3, 2));
+  EXPECT_THAT(queue.read(out.view(count + 1, 3)), ElementsAre(0, 2, 0));
+}
+
 TEST_P(Cpu, DivisionNeverTraps) {
   const Kernel kernel =
       context.compile(R"(__kernel void k(__global long* out, __global const int* a, __global const int* b, int zero) {
@@ -261,15 +280,6 @@ TEST_P(Cpu, RefusesAGroupThatCannotFit) {
   EXPECT_THAT(queue.read(out.view(0, 8)), Each(999));
 }
 
-std::size_t mapped_kernels() {
-  std::ifstream maps("/proc/self/maps");
-  std::size_t count = 0;
-  for (std::string line; std::getline(maps, line);) {
-    count += line.find("tenon-kernel") != std::string::npos && line.find(" r-xp ") != std::string::npos ? 1 : 0;
-  }
-  return count;
-}
-
 TEST_P(Cpu, RunsEachKernelsOwnCodeAndUnloadsIt) {
   std::vector<Kernel> kernels(5);
   for (std::size_t i = 0; i < kernels.size(); ++i) {
@@ -303,60 +313,6 @@ TEST(CpuVariants, ArriveInTheBackgroundAndChangeNoBit) {
   const std::vector<float> first = run();
   while (mapped_kernels() == general) ASSERT_EQ(run(), first);
   for (int again = 0; again < 10; ++again) ASSERT_EQ(run(), first);
-}
-
-TEST(CpuForms, ShareOutEachGroupOnceWhileTheyCompete) {
-  const Context context = Engine(isolated_options({{"backends.cpu.specialize", "always"}})).context("cpu");
-  const Queue queue = context.default_queue();
-  const Kernel kernel = context.compile(R"(__kernel void k(__global int* visits) {
-    uint n = get_global_id(0) + 1;
-    while (n != 1) n = n % 2 == 0 ? n / 2 : n + 1;
-    visits[get_global_id(0)] += n;
-  })");
-  const auto visits = context.upload(std::vector(100'003, 0));
-  // A third form comes only once the first two have been compared.
-  int launches = 0;
-  for (const std::size_t general = mapped_kernels(); mapped_kernels() < general + 3; ++launches) {
-    queue.launch(kernel, {.global = visits.size()}, visits).wait();
-  }
-  EXPECT_THAT(queue.read(visits), Each(launches));
-}
-
-// All that follows the rotation keeps its amounts from being known before code generation.
-TEST(CpuForms, RotateAConstantByZero) {
-  for (const char* form : {"0", "1", "2", "3", "4"}) {
-    const Context context =
-        Engine(isolated_options({{"backends.cpu.specialize", "always"}, {"backends.cpu.form", form}})).context("cpu");
-    const Kernel kernel = context.compile(R"(__kernel void k(__global uint* out, __global const uint* in) {
-      uint x = get_global_id(0), me = get_global_id(1) * 32 + x, last = 0;
-      ulong share = (in[me] + 1600UL) / rotate(16u, x);
-      if (in[x < 1 ? x : 2] != 0) { out[me] += in[x & 4]; return; }
-      for (uint n = x; n < 90; n += 32) last = x + n;
-      out[me] = share;
-      out[512 + me] = last + as_uint((float)x);
-    })");
-    const auto out = context.allocate<std::uint32_t>(1024);
-    context.default_queue().launch(kernel, {.global = {32, 16}}, out, context.upload(std::vector(512, 0U)));
-    EXPECT_THAT(context.default_queue().read(out.view(0, 2)), ElementsAre(100, 50)) << form;
-  }
-}
-
-TEST(CpuForms, WinByTimePerGroupOnceThatIsClear) {
-  using cpu::Score;
-  const auto winner_after = [](int runs, int challengers_microseconds) {
-    Score score;
-    for (int run = 0; run < runs; ++run) {
-      score.add(Score::leader, 1, std::chrono::microseconds(500));
-      score.add(Score::challenger, 2, std::chrono::microseconds(challengers_microseconds));
-    }
-    return score.winner();
-  };
-  EXPECT_EQ(winner_after(3, 200), std::nullopt);
-  EXPECT_EQ(winner_after(10, 200), Score::challenger);
-  EXPECT_EQ(winner_after(10, 2000), Score::leader);
-  EXPECT_EQ(winner_after(10, 900), std::nullopt);
-  EXPECT_EQ(winner_after(40, 900), Score::challenger);
-  EXPECT_EQ(winner_after(40, 980), Score::leader);
 }
 
 TEST(CpuThreads, FollowTheTightestQuota) {

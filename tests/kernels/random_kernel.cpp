@@ -23,7 +23,10 @@ struct Scope {
 class Generator {
  public:
   explicit Generator(std::uint32_t seed)
-      : random_(seed), grouped_(below(4) != 0), has_barriers_(grouped_ && below(3) != 0) {}
+      : random_(seed),
+        crowded_(seed % 7 == 1),
+        grouped_(below(4) != 0 || crowded_),
+        has_barriers_((grouped_ && below(3) != 0) || crowded_) {}
 
   RandomKernel generate() {
     RandomKernel kernel;
@@ -32,7 +35,8 @@ class Generator {
     kernel.first = below(9);
     kernel.second = below(70) + 1;
 
-    Text body = block({.may_return = !has_barriers_}, 5);
+    Text body = crowded_ ? barrier_statement() : "";
+    body += block({.may_return = !has_barriers_}, 5);
     body += block({.all_arrive = false, .may_return = true}, 2);
     kernel.source =
         R"(#pragma OPENCL FP_CONTRACT OFF
@@ -64,7 +68,10 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
 
  private:
   std::uint32_t below(std::size_t end) { return random_() % end; }
-  Text one_of(const std::vector<const char*>& options) { return options[below(options.size())]; }
+  Text one_of(const std::vector<const char*>& options) {
+    const Text option = options[below(options.size())];
+    return crowded_ && option.find("atomic") != Text::npos ? one_of(options) : option;
+  }
 
   std::size_t choose_grid(LaunchOptions& launch) {
     static constexpr std::array<std::array<unsigned, 3>, 16> locals{{{16, 1, 1},
@@ -85,11 +92,14 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
                                                                      {20, 6, 2}}};
     const auto local = locals[below(locals.size())];
     launch.global.dimensions = local[2] > 1 ? 3 : (local[1] > 1 ? 2 : 1);
-    const bool has_offset = below(4) == 0;
+    const bool has_offset = below(4) == 0 && !crowded_;
     std::size_t items = 1;
     for (unsigned axis = 0; axis < launch.global.dimensions; ++axis) {
       launch.local.sizes[axis] = local[axis];
       launch.global.sizes[axis] = std::uint64_t{local[axis]} * (below(3) + 1);
+      constexpr std::array crowded_rows{259UL, 91UL, 37UL};
+      if (crowded_)
+        launch.global.sizes[axis] = local[axis] * (axis > 0 ? 3 : crowded_rows[launch.global.dimensions - 1]);
       if (!grouped_ && below(2) == 0) launch.global.sizes[axis] += below(20);
       if (has_offset) launch.offset.sizes[axis] = below(40);
       items *= launch.global.sizes[axis];
@@ -209,6 +219,8 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
                 "real = fmin(real * 0.5f + (float)($e & 255), 1e6f);",
                 "p[$e % 8] = $e;",
                 "p[$u % 8] += $e;",
+                "{ uint w = $e; int j = $u % 8; for (; j > 0 && p[j - 1] > w; --j) p[j] = p[j - 1]; p[j] = w; }",
+                "if ($c) out[me] = $e; else if ($c) out[me] = $e;",
                 "v = v.yzwx + (uint4)($e, $e, 1, 2);",
                 "v += vload4($i % 250, in);",
                 "v.xyz ^= vload3(min($i, 300u), in);",
@@ -323,6 +335,7 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
   }
 
   std::mt19937 random_;
+  bool crowded_;  ///< With so many groups, and so plain, that they can run in bundles.
   bool grouped_;
   bool has_barriers_;
   int names_ = 0;

@@ -5,6 +5,12 @@
 namespace tenon::compiler {
 using namespace llvm;
 
+unsigned size_of(const Loop& loop) {
+  unsigned size = 0;
+  for (const BasicBlock* block : loop.blocks()) size += block->size();
+  return size;
+}
+
 bool flows_into(const Instruction& value, const Loop& loop, function_ref<bool(const Use&)> is_wanted) {
   SmallPtrSet<const Instruction*, 16> seen{&value};
   for (SmallVector<const Instruction*> pending{&value}; !pending.empty();) {

@@ -27,6 +27,9 @@ struct LoopAnalyses {
   llvm::ScalarEvolution evolution;
 };
 
+/// In instructions.
+unsigned size_of(const llvm::Loop& loop);
+
 /// Whether arithmetic within the loop leads from the value to such a use.
 bool flows_into(const llvm::Instruction& value, const llvm::Loop& loop,
                 llvm::function_ref<bool(const llvm::Use&)> is_wanted);

@@ -177,7 +177,8 @@ bool reaches_barriers_together(Function& item) {
 
 void split_at_barriers(TileCode& code, const Launches& launches) {
   const auto [width, height, depth] = launches.extent();
-  const bool is_whole_group = width <= code.tile.width() && height <= code.tile.rows && depth == 1;
+  const auto size = launches.size_of(code.tile);
+  const bool is_whole_group = width <= size[launches.axes[0]] && height <= size[launches.axes[1]] && depth == 1;
   SmallVector<CallInst*> stops;
   SmallVector<CallInst*> yields;
   for (CallInst* call : collect<CallInst>(*code.function)) {

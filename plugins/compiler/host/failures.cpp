@@ -54,10 +54,8 @@ Value* has_failed(IRBuilder<>& builder, Value* status) {
 }
 
 void fail_work_item(IRBuilder<>& builder, Value* place, const std::string& format, ArrayRef<Value*> arguments) {
-  const FunctionCallee global_id = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      "__tenon_global_id", builder.getInt64Ty(), builder.getInt32Ty());
   SmallVector<Value*> all{place};
-  for (unsigned axis = 0; axis < 3; ++axis) all.push_back(builder.CreateCall(global_id, builder.getInt32(axis)));
+  for (unsigned axis = 0; axis < 3; ++axis) all.push_back(ask_grid(builder, GridQuery::global_id, axis));
   append_range(all, arguments);
   report_failure(builder, status_in_kernel(builder), "%s: work-item (%lu, %lu, %lu) " + format, all);
   builder.CreateRetVoid();

@@ -44,11 +44,19 @@ class GroupLoop {
       group_[axis] = variable(builder_.CreateURem(rest, groups_[axis]));
       rest = builder_.CreateUDiv(rest, groups_[axis]);
     }
-    count(run_.getArg(3), run_.getArg(4), 1, [&](Value*) {
+    if (code_.queue.step != nullptr) builder_.CreateStore(number(0), queue_length());
+    AllocaInst* left = variable(builder_.CreateSub(run_.getArg(4), run_.getArg(3)));
+    repeat([&] {
+      Value* groups = groups_at_once(read(left));
       run_group();
-      step_group();
+      step_group(groups);
+      builder_.CreateStore(builder_.CreateSub(read(left), groups), left);
+      return builder_.CreateIsNotNull(read(left));
     });
+    // Stores that went past the cache are ordered by nothing else.
+    if (code_.streams) builder_.CreateFence(AtomicOrdering::SequentiallyConsistent);
     builder_.CreateRetVoid();
+    if (step_call_ != nullptr) absorb(step_call_);
     absorb(calls_);
   }
 
@@ -127,8 +135,18 @@ class GroupLoop {
     return code_.groups_may_wait ? std::array{0U, 1U, 2U} : launches_.axes;
   }
 
-  void step_group() {
-    Value* carry = number(1);
+  /// A bundle stays within one row of groups.
+  Value* groups_at_once(Value* left) {
+    Value* groups = number(1);
+    if (launches_.bundled) {
+      groups = builder_.CreateBinaryIntrinsic(Intrinsic::umin, left, builder_.CreateSub(groups_[0], read(group_[0])));
+      groups = builder_.CreateBinaryIntrinsic(Intrinsic::umin, groups, number(code_.tile.width()));
+    }
+    set(last_group_parameter, builder_.CreateAdd(read(group_[0]), builder_.CreateSub(groups, number(1))));
+    return groups;
+  }
+
+  void step_group(Value* carry) {
     for (const unsigned axis : group_order()) {
       Value* next = builder_.CreateAdd(read(group_[axis]), carry);
       Value* wraps = builder_.CreateICmpEQ(next, groups_[axis]);
@@ -187,8 +205,39 @@ class GroupLoop {
         note(yielding, yields);
         if (code_.is_checked) check_barrier(builder_.CreateSelect(yields, finished, state));
       });
+      if (code_.queue.step != nullptr) empty_queue();
       if (has_yields) return_if(should_stop(builder_, run_.getArg(5)), [] {});
       return read(waiting);
+    });
+  }
+
+  Value* queue_length() {
+    return builder_.CreateInBoundsPtrAdd(arguments_[local_variables_parameter], number(code_.queue.offset));
+  }
+
+  /// Those who have stayed long are likely to stay longer, so each pass runs more iterations than the last.
+  void empty_queue() {
+    const auto read_length = [&] { return builder_.CreateLoad(builder_.getInt64Ty(), queue_length()); };
+    AllocaInst* iterations = variable(number(1));
+    repeat([&] {
+      Value* length = read_length();
+      builder_.CreateStore(number(0), queue_length());
+      auto arguments = arguments_;
+      const auto narrow = [&](Value* value) { return builder_.CreateTrunc(value, builder_.getInt32Ty()); };
+      // These belong to a tile of the group.
+      for (unsigned parameter = frame_parameter; parameter < parameter_count; ++parameter) {
+        if (!is_same_in_group(parameter))
+          arguments[parameter] = Constant::getNullValue(arguments[parameter]->getType());
+      }
+      arguments[Queue::length] = narrow(length);
+      arguments[Queue::iterations] = narrow(read(iterations));
+      count(number(0), length, code_.tile.width(), [&](Value* index) {
+        arguments[Queue::index] = narrow(index);
+        step_call_ = builder_.CreateCall(code_.queue.step, arguments);
+      });
+      Value* more = builder_.CreateAdd(builder_.CreateLShr(read(iterations), 2), number(1));
+      builder_.CreateStore(builder_.CreateAdd(read(iterations), more), iterations);
+      return builder_.CreateIsNotNull(read_length());
     });
   }
 
@@ -297,6 +346,7 @@ class GroupLoop {
   AllocaInst* first_state_ = nullptr;
   AllocaInst* next_state_ = nullptr;
   SmallVector<CallInst*> calls_;
+  CallInst* step_call_ = nullptr;
 };
 
 Function& declare_run(const Function& tile, Module& module, const std::string& name) {
@@ -330,8 +380,9 @@ Function& export_group_loop(const TileCode& code, const Launches& launches) {
       {make.getInt32(sizeof(tenon_host_kernel)), make.getInt32(code.cost), &run,
        ConstantDataArray::get(module.getContext(), tile), make.getInt32(launches.axes[0]),
        make.getInt64((4ULL * margin_bytes) + code.local_variables.size() + (code.states != 0 ? 0 : frame)),
-       make.getInt64(code.states != 0 ? frame : 0), make.getInt64(code.local_variables.size()),
-       make.getInt64(frame / code.tile.items()), make.getInt32(code.forms)});
+       make.getInt64(code.states != 0 ? frame : 0), make.getInt64(code.declared_local_bytes),
+       make.getInt64(frame / code.tile.items()), make.getInt32(code.forms),
+       make.getInt32(launches.bundled ? code.tile.width() : 1)});
   module.insertGlobalVariable(new GlobalVariable(description->getType(), true, GlobalValue::ExternalLinkage,
                                                  description, TENON_HOST_KERNEL_SYMBOL));
   return run;

@@ -25,6 +25,7 @@ void expand_block_copies(llvm::Function& item);
 
 /// On a call of the barrier: it waits for nobody, but lets the group's other tiles run.
 inline constexpr llvm::StringLiteral yield_mark = "tenon.yield";
+void emit_yield(llvm::IRBuilder<>& builder);
 /// The headers of the loops in which a warp may wait for another.
 llvm::SmallVector<llvm::BasicBlock*> find_waiting_loops(llvm::Function& function);
 void yield_in_waiting_loops(llvm::Function& item);
@@ -48,6 +49,9 @@ void skip_idle_atomics(llvm::Function& run);
 /// Tells whether there were any, in which case it has left variables for LLVM to remove.
 bool merge_stores(llvm::Function& item, bool small_objects);
 
+/// Tells whether there were any, in which case loops have lost their simplified form.
+bool store_while_leaving(llvm::Function& item, const Shapes& shapes);
+
 void count_equal_loops(llvm::Function& item, const Shapes& shapes);
 /// Both mark loops for LLVM's unroller, and tell whether there were any.
 bool request_whole_unrolling(llvm::Function& item);
@@ -58,18 +62,50 @@ std::uint64_t step_along_rows(const llvm::Loop& loop, const Shapes& shapes, llvm
 void mark_prefetches(llvm::Function& item, const Launches& launches);
 void forget_prefetches(llvm::Function& item);
 
+std::vector<llvm::StoreInst*> find_streamed_stores(llvm::Function& item, const Launches& launches,
+                                                   const Shapes& shapes);
+
+/// Work-items that are in the middle of a loop.
+struct Queue {
+  /// The parameters through which `step` is told its place in the queue, and how many iterations to run at most.
+  static constexpr unsigned index = local_id_parameter;
+  static constexpr unsigned length = extent_parameter;
+  static constexpr unsigned iterations = state_parameter;
+
+  llvm::Function* step = nullptr;
+  std::uint64_t offset = 0;  ///< Among the local variables.
+};
+
+/// Its header, or null.
+llvm::BasicBlock* find_loop_to_repack(llvm::Function& item, const Launches& launches, const Shapes& shapes);
+Queue repack(llvm::BasicBlock& header, const Launches& launches, Layout& scratch);
+
+struct BundleEstimate {
+  double cost;  ///< As a Profile's `tile_cost`.
+  std::uint64_t bytes;
+};
+
+/// Nothing where the groups cannot be bundled.
+std::optional<BundleEstimate> estimate_bundle(llvm::Function& item, const Launches& launches, unsigned lanes);
+/// Returns the local memory, or nothing if that is an obstacle.
+std::optional<Layout> bundle_groups(llvm::Function& item, const Launches& launches, const Tile& tile);
+
 /// A module of the variables alone, or null.
 std::unique_ptr<llvm::Module> extract_program_variables(llvm::Module& program);
 void import_program_variables(llvm::Function& item);
 Layout place_local_variables(llvm::Function& item);
+/// Gives each lane local memory of its own. Fails, after doing part of it, where there is none or it is too irregular.
+std::optional<Layout> interleave_local_memory(llvm::Function& item, const Launches& launches, const Tile& tile);
 Layout place_private_variables(llvm::Function& item, const Tile& tile);
 
 /// What the loop over a work-group needs to know.
 struct TileCode {
   llvm::Function* function = nullptr;
   Tile tile;
-  Layout local_variables;
+  Layout local_variables;  ///< With the queue.
+  std::uint64_t declared_local_bytes = 0;
   Layout frame;
+  Queue queue;
   /// States are the places at which a tile can stop: the barriers, then the yields. With any, each tile of a group has
   /// a frame of its own.
   std::uint32_t states = 0;
@@ -80,6 +116,7 @@ struct TileCode {
 
   std::vector<std::string> barrier_places;  ///< In checked mode, where each stands in the source.
   bool is_checked = false;
+  bool streams = false;          ///< Some stores go past the cache.
   bool groups_may_wait = false;  ///< For each other, through atomic or volatile accesses.
 
   std::uint32_t cost = 0;

@@ -28,18 +28,18 @@ namespace {
 constexpr const char* work_item_passes =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,"
     "loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,loop(loop-deletion,loop-unroll-full),"
-    "sroa,gvn,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+    "sroa,gvn<no-pre>,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
 constexpr const char* unrolling_passes =
     "function(loop-unroll<O2;no-partial;no-peeling;no-upperbound>,simplifycfg,sroa,early-cse<memssa>,instcombine<no-"
     "verify-fixpoint>,simplifycfg,adce)";
 
-constexpr const char* merging_passes = "function(sroa,simplifycfg,gvn,instcombine<no-verify-fixpoint>,simplifycfg)";
+constexpr const char* merging_passes =
+    "function(sroa,simplifycfg,gvn<no-pre>,instcombine<no-verify-fixpoint>,simplifycfg)";
+
+constexpr const char* loop_form_passes = "function(dce,loop-simplify,lcssa)";
 
 constexpr const char* inlining_passes = "function(instcombine<no-verify-fixpoint>,simplifycfg)";
-
-/// It shows how values differ across lanes and across rows.
-constexpr Tile sample_tile{.lanes = 4, .rows = 2};
 
 /// How deep a nest of loops may be unrolled whole.
 constexpr int unrolling_rounds = 4;
@@ -48,14 +48,17 @@ constexpr const char* tile_passes =
     "function(instsimplify,adce,early-cse,simplifycfg,jump-threading,instcombine<no-verify-fixpoint>,vector-combine,"
     "adce,simplifycfg)";
 
+// SROA must not turn the choice of a spare address into a branch.
 constexpr const char* group_passes =
-    "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
-    "loop(indvars,loop-deletion,loop-unroll-full),sroa,instcombine<no-verify-fixpoint>,simplifycfg,gvn,"
+    "function(sroa<preserve-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
+    "loop(indvars,loop-deletion,loop-unroll-full),sroa<preserve-cfg>,instcombine<no-verify-fixpoint>,simplifycfg,gvn,"
     "loop-mssa(licm),dse,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
 
 /// A work-item that runs by itself may have vectors of its own, or loops that can use them.
 constexpr const char* own_vector_passes =
-    "function(loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,vector-combine,instcombine<no-"
+    "function(loop(indvars),loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-"
+    "vectorizer,vector-combine,"
+    "instcombine<no-"
     "verify-fixpoint>,loop-mssa(licm))";
 
 std::unique_ptr<TargetMachine> make_host_machine(const std::string& architecture, unsigned optimization) {
@@ -170,11 +173,11 @@ class Pipeline {
     prepare_for_vectorizer(item(), *machine_);
     count_equal_loops(item(), shapes_in_group(item()));
     choose_axes(item(), launches_, costs());
-    if (is_tuned() &&
-        request_row_unrolling(item(), Shapes(item(), seeds_of(item(), launches_, sample_tile), sample_tile))) {
+    if (is_tuned() && request_row_unrolling(item(), sample_shapes(item(), launches_))) {
       optimize(unrolling_passes);
       prepare_for_vectorizer(item(), *machine_);
     }
+
     if (is_tuned()) mark_prefetches(item(), launches_);
     if (launches_.lockstep) yield_in_waiting_loops(item());
   }
@@ -188,7 +191,7 @@ class Pipeline {
       return {};
     }
     reshape_loops();
-    const std::string obstacle = vectorizer_obstacle(item(), seeds_of(item(), launches_, sample_tile));
+    const std::string obstacle = vectorizer_obstacle(item(), seeds_of(item(), launches_, {.lanes = 4, .rows = 2}));
     if (obstacle.empty()) {
       const std::vector<Form> forms = list_forms(item(), launches_, costs());
       code_.forms = forms.size();
@@ -204,17 +207,58 @@ class Pipeline {
 
   void make_tile(const Form& form) {
     code_.tile = form.tile;
-    if (!form.prefetches) forget_prefetches(item());
-    import_program_variables(item());
-    code_.local_variables = place_local_variables(item());
-    code_.frame = place_private_variables(item(), code_.tile);
-    skip_padding(item(), launches_, code_.tile);
-    if (code_.tile.items() == 1) return;
-    code_.moves_together = is_tuned() && !code_.is_checked && reaches_barriers_together(item());
 
-    code_.function = &vectorize(item(), seeds_of(item(), launches_, code_.tile),
-                                {costs(), code_.tile, has_small_objects(), launches_.knows_local()});
+    if (is_tuned() && form.tile.items() > 1 && store_while_leaving(item(), sample_shapes(item(), launches_)))
+      optimize(loop_form_passes);
+    plan_traffic(form.traffic);
+    BasicBlock* uneven_loop = form.plan == Form::repacked
+                                  ? find_loop_to_repack(item(), launches_, sample_shapes(item(), launches_))
+                                  : nullptr;
+    place_variables(form.plan);
+    if (uneven_loop != nullptr) make_step(*uneven_loop);
+    skip_padding(item(), launches_, code_.tile);
+    if (code_.tile.items() == 1) {
+      drop_local_atomicity(item());
+      if (is_tuned()) optimize(own_vector_passes);
+      return;
+    }
+    code_.moves_together = is_tuned() && !code_.is_checked && reaches_barriers_together(item());
+    code_.function = &vectorized(item(), seeds_of(item(), launches_, code_.tile));
     optimize(tile_passes);
+  }
+
+  void plan_traffic(Form::Traffic traffic) {
+    if (traffic == Form::plain) forget_prefetches(item());
+    code_.streams = traffic == Form::streamed;
+    if (!code_.streams) return;
+    for (StoreInst* store : find_streamed_stores(item(), launches_, sample_shapes(item(), launches_))) {
+      store->setMetadata(prefetch_mark, nullptr);
+      store->setMetadata(stream_mark, MDNode::get(store->getContext(), {}));
+    }
+  }
+
+  void place_variables(Form::Plan plan) {
+    import_program_variables(item());
+    launches_.bundled = plan == Form::bundled;
+    if (launches_.bundled) {
+      launches_.axes = {0, 1, 2};
+    }
+    const auto interleaved = launches_.bundled ? bundle_groups(item(), launches_, code_.tile) : std::nullopt;
+    const Layout declared = place_local_variables(item());
+    code_.declared_local_bytes = declared.size();
+    code_.local_variables = interleaved.value_or(declared);
+    code_.frame = place_private_variables(item(), code_.tile);
+  }
+
+  void make_step(BasicBlock& uneven_loop) {
+    code_.queue = repack(uneven_loop, launches_, code_.local_variables);
+    optimize(loop_form_passes);
+    Function& step = *code_.queue.step;
+    code_.queue.step = &vectorized(step, {.along_x = {{step.getArg(Queue::index), countr_zero(code_.tile.width())}}});
+  }
+
+  Function& vectorized(Function& function, const Seeds& seeds) const {
+    return vectorize(function, seeds, {costs(), code_.tile, has_small_objects(), launches_.knows_local()});
   }
 
   void make_group_loop() {
@@ -223,7 +267,7 @@ class Pipeline {
     for (const Tally& tally : tallies_) keep_tally(item(), tally, launches_.kernel);
     optimize(group_passes);
     if (code_.is_tiny()) optimize(unrolling_passes);
-    if (is_tuned() && code_.tile.items() == 1) optimize(own_vector_passes);
+
     if (optimizes_) skip_idle_atomics(item());
     guard_rotations_by_zero(item());
     if (optimizes_) widen_masks(item(), code_.tile, costs());

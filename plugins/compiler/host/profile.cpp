@@ -11,6 +11,7 @@
 #include "common/loops.hpp"
 #include "host/lowering.hpp"
 #include "vectorizer/access_groups.hpp"
+#include "vectorizer/memory.hpp"
 #include "vectorizer/vectorizer.hpp"
 
 namespace tenon::compiler::host {
@@ -25,6 +26,8 @@ constexpr double ragged_use = 0.4;
 constexpr unsigned smallest_stencil = 8;
 /// Testing a mask, and now and then guessing wrong.
 constexpr double branch_instructions = 15;
+/// Scalar instructions run beside the vector ones.
+constexpr double scalar_share = 0.25;
 /// A tile waits once for the lines of all its atomics.
 constexpr double atomic_instructions = 100;
 /// The code of a loop over work-items, for each part.
@@ -92,17 +95,25 @@ class Profiler {
       if (weight != 0 && branch != nullptr && branch->isConditional() && is_varying(branch->getCondition()) &&
           none_of(successors(&block), [&](const BasicBlock* next) { return shapes_.is_rare(next); })) {
         stretches_[loop].shared_work += branch_instructions;
+        profile.tile_cost += weight * branch_instructions / 2;
       }
       if (isa<PHINode, GetElementPtrInst>(instruction) || instruction.isTerminator()) continue;
       profile.scalar_cost += weight * lanes_ * (is_ragged ? ragged_use : 1);
       const double cost = cost_of(instruction, loop);
       profile.vector_cost += weight * cost;
+      profile.tile_cost += weight * (shape.is_scalar() ? scalar_share : cost + doubt_about(instruction));
       if (weight != 0) (shape.is_scalar() ? stretches_[loop].shared_work : stretches_[loop].work) += cost;
       if (is_varying(&instruction) && isa<BinaryOperator, SelectInst, CallInst>(instruction) &&
           instruction.getType()->getScalarSizeInBits() > 1) {
         widths_[std::clamp(bit_ceil(bits_of(instruction)), 16U, 64U)] += weight;
       }
     }
+  }
+
+  /// Within a group's small arrays, many tiles are at an edge where guards fail.
+  [[nodiscard]] double doubt_about(const Instruction& instruction) const {
+    const Value* pointer = getLoadStorePointerOperand(&instruction);
+    return pointer != nullptr && shapes_.of(pointer).guarded && is_local_memory(pointer) ? lanes_ : 0;
   }
 
   double cost_of(Instruction& instruction, const Loop* loop) {

@@ -10,6 +10,7 @@ namespace tenon::compiler::host {
 struct Profile {
   double scalar_cost = 0;
   double vector_cost = 0;
+  double tile_cost = 0;  ///< The same for comparing two kinds of tile: with masks and guards, and less for scalars.
   unsigned instructions = 0;
   std::uint64_t private_bytes = 0;
   unsigned element_bits = 32;  ///< The width that most vector arithmetic has, or at least fits.

@@ -20,12 +20,15 @@ bool Recomputer::fits(const Value* value, int& budget) const {
          all_of(instruction->operand_values(), [&](const Value* operand) { return fits(operand, budget); });
 }
 
-Value* Recomputer::recompute(Value* value, IRBuilder<>& builder) const {
+Value* Recomputer::recompute(Value* value, IRBuilder<>& builder, function_ref<Value*(Value*)> stand_in) const {
   const auto* instruction = dyn_cast<Instruction>(value);
-  if (instruction == nullptr || is_at_hand_(*instruction)) return value;
-  Instruction* copy = instruction->clone();
+  if (instruction == nullptr || is_at_hand_(*instruction)) return stand_in(value);
+  const auto* sum = dyn_cast<PossiblyDisjointInst>(instruction);
+  const bool stays_a_sum = promises_ == Promises::dropped && sum != nullptr && sum->isDisjoint();
+  Instruction* copy =
+      stays_a_sum ? BinaryOperator::CreateAdd(sum->getOperand(0), sum->getOperand(1)) : instruction->clone();
   if (promises_ == Promises::dropped) copy->dropPoisonGeneratingAnnotations();
-  for (Use& operand : copy->operands()) operand = recompute(operand, builder);
+  for (Use& operand : copy->operands()) operand = recompute(operand, builder, stand_in);
   return builder.Insert(copy);
 }
 

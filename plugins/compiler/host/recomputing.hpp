@@ -18,7 +18,9 @@ class Recomputer {
 
   /// Whether a little harmless arithmetic leads to the value from what is at hand.
   [[nodiscard]] bool is_cheap(const llvm::Value* value) const;
-  llvm::Value* recompute(llvm::Value* value, llvm::IRBuilder<>& builder) const;
+  /// `stand_in` may replace what is at hand.
+  llvm::Value* recompute(llvm::Value* value, llvm::IRBuilder<>& builder,
+                         llvm::function_ref<llvm::Value*(llvm::Value*)> stand_in = std::identity()) const;
 
  private:
   bool fits(const llvm::Value* value, int& budget) const;

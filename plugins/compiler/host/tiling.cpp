@@ -8,6 +8,7 @@
 #include <bit>
 
 #include "common/passes.hpp"
+#include "host/lowering.hpp"
 #include "host/profile.hpp"
 
 namespace tenon::compiler::host {
@@ -22,6 +23,11 @@ constexpr std::uint64_t most_private_bytes = 128U << 10;
 
 /// Another axis must be this much cheaper than x.
 constexpr double worth_turning = 0.85;
+
+/// Bundles come first where they cost less than one share of tiles, and are tried up to the other.
+constexpr double clear_bundles = 0.6;
+constexpr double doubtful_bundles = 1.7;
+constexpr std::uint64_t nearest_cache_bytes = 32U << 10;
 
 /// Of a tile that shows how columns and rows share values.
 Profile sample_profile(Function& item, const Launches& launches, unsigned lanes, Detail detail) {
@@ -127,6 +133,11 @@ bool is_vector_code_already(Function& item) {
   return balance > 0 || stores_narrow_elements;
 }
 
+Shapes sample_shapes(Function& item, const Launches& launches) {
+  constexpr Tile sample{.lanes = 4, .rows = 2};
+  return {item, seeds_of(item, launches, sample), sample};
+}
+
 void choose_axes(Function& item, Launches& launches, const TargetTransformInfo& target) {
   // Code for any local size turns only where the runtime is free to choose one that suits it.
   if (launches.lockstep || launches.linear || (!launches.knows_local() && !launches.kernel.ungrouped())) return;
@@ -163,18 +174,33 @@ std::vector<Form> list_forms(Function& item, const Launches& launches, const Tar
   const Tile tile = choice.likeliest();
   const bool keeps_order = tile.parts() > 1 && !profile.is_stencil && has_long_chains(profile.stretches);
   const Form likeliest{tile, keeps_order ? Order::kept : Order::scheduled};
-  if (favours_scalars) return {{}, likeliest};
-
-  std::vector forms{likeliest};
-  const auto add = [&](const Form& form) {
-    if (!is_contained(forms, form)) forms.push_back(form);
+  const auto bundle = estimate_bundle(item, launches, one_vector.lanes);
+  const auto bundled = [&](bool is_wide) {
+    return Form{.tile = {one_vector.lanes, is_wide ? 2U : 1U}, .plan = Form::bundled};
   };
-  add({});
-  if (profile.has_prefetches) add({tile, likeliest.order, false});
-  for (const Tile& other : choice.neighbours_of(tile)) add({other, likeliest.order});
-  if (tile.parts() > 1) add({tile, keeps_order ? Order::scheduled : Order::kept});
-  if (profile.has_narrow_accesses && tile.columns % 2 == 0)
-    add({{2 * tile.lanes, tile.columns / 2, tile.rows}, likeliest.order});
+  const bool may_bundle = bundle && bundle->cost < doubtful_bundles * profile.tile_cost;
+  const bool widens_bundles = may_bundle && 2 * bundle->bytes <= nearest_cache_bytes;
+  const Shapes shapes = sample_shapes(item, launches);
+
+  std::vector<Form> forms;
+  const auto add_if = [&](bool is_promising, const Form& form) {
+    if (is_promising && !is_contained(forms, form)) forms.push_back(form);
+  };
+  add_if(may_bundle && bundle->cost < clear_bundles * profile.tile_cost, bundled(widens_bundles));
+  add_if(favours_scalars, {});
+  add_if(true, likeliest);
+  add_if(may_bundle, bundled(widens_bundles));
+  add_if(find_loop_to_repack(item, launches, shapes) != nullptr,
+         {.tile = {one_vector.lanes, 4}, .plan = Form::repacked});
+  add_if(!find_streamed_stores(item, launches, shapes).empty(), {tile, likeliest.order, Form::streamed});
+  add_if(profile.has_divergent_loop || !profile.has_barrier, {});
+  if (favours_scalars) return forms;
+  add_if(profile.has_prefetches, {tile, likeliest.order, Form::plain});
+  add_if(profile.has_narrow_accesses && tile.columns % 2 == 0,
+         {{2 * tile.lanes, tile.columns / 2, tile.rows}, likeliest.order});
+  for (const Tile& other : choice.neighbours_of(tile)) add_if(true, {other, likeliest.order});
+  add_if(may_bundle, bundled(!widens_bundles));
+  add_if(tile.parts() > 1, {tile, keeps_order ? Order::scheduled : Order::kept});
   return forms;
 }
 

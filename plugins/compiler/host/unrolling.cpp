@@ -24,12 +24,6 @@ constexpr unsigned longest_row_loop = 400;
 /// How much of its row a lane takes in one iteration.
 constexpr std::uint64_t row_piece_bytes = 32;
 
-unsigned size_of(const Loop& loop) {
-  unsigned size = 0;
-  for (const BasicBlock* block : loop.blocks()) size += block->size();
-  return size;
-}
-
 bool has_access(const Loop& loop, function_ref<bool(Instruction& access, Value* pointer)> is_wanted) {
   return any_of(loop.blocks(), [&](BasicBlock* block) {
     return any_of(*block, [&](Instruction& access) {

@@ -18,11 +18,12 @@ using namespace llvm;
 
 namespace {
 
-/// The loads and stores of a variable, if nothing else uses its address.
-bool find_accesses(Value& pointer, SmallVectorImpl<Instruction*>& accesses) {
+/// The function's loads and stores of a variable, if nothing else there uses its address.
+bool find_accesses(Value& pointer, const Function& function, SmallVectorImpl<Instruction*>& accesses) {
   return all_of(pointer.uses(), [&](const Use& use) {
     auto* user = cast<Instruction>(use.getUser());
-    if (isa<GetElementPtrInst>(user)) return find_accesses(*user, accesses);
+    if (user->getFunction() != &function) return true;
+    if (isa<GetElementPtrInst, AddrSpaceCastInst>(user)) return find_accesses(*user, function, accesses);
     accesses.push_back(user);
     return isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == StoreInst::getPointerOperandIndex());
   });
@@ -43,9 +44,14 @@ void interleave(Instruction& access, Value* start, Value* place, std::uint64_t b
   IRBuilder<> builder(&access);
   Value* offset = builder.getInt64(0);
   Value* pointer = getLoadStorePointerOperand(&access);
-  while (auto* step = dyn_cast<GetElementPtrInst>(pointer)) {
-    offset = builder.CreateAdd(emitGEPOffset(&builder, access.getDataLayout(), step), offset);
-    pointer = step->getPointerOperand();
+  for (; isa<GetElementPtrInst, AddrSpaceCastInst>(pointer); pointer = cast<Instruction>(pointer)->getOperand(0)) {
+    if (auto* step = dyn_cast<GetElementPtrInst>(pointer))
+      offset = builder.CreateAdd(emitGEPOffset(&builder, access.getDataLayout(), step), offset);
+  }
+  if (access.hasMetadata(eager_mark)) {
+    const std::uint64_t size = cast<AllocaInst>(pointer)->getAllocationSize(access.getDataLayout())->getFixedValue();
+    offset =
+        builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateFreeze(offset), builder.getInt64(size - bytes));
   }
   Value* own = builder.CreateInBoundsPtrAdd(start, builder.CreateMul(place, builder.getInt64(bytes)));
   Value* address = builder.CreateInBoundsPtrAdd(own, builder.CreateMul(offset, builder.getInt64(tile.items())));
@@ -59,6 +65,29 @@ void interleave(Instruction& access, Value* start, Value* place, std::uint64_t b
   }
 }
 
+/// CUDA's casts of the address become one, so that the distances between accesses show.
+void move_to(GlobalVariable& variable, Value* address, IRBuilder<>& builder) {
+  Value* generic = builder.CreateAddrSpaceCast(address, builder.getPtrTy());
+  for (User* user : make_early_inc_range(variable.users())) {
+    if (isa<AddrSpaceCastInst>(user) && user->getType() == generic->getType())
+      replace(*cast<Instruction>(user), generic);
+  }
+  variable.replaceAllUsesWith(address);
+}
+
+/// Of all local-memory arguments together, if the launches agree on them.
+std::optional<std::uint64_t> local_argument_bytes(const Function& item, const Launches& launches) {
+  std::uint64_t bytes = 0;
+  for (const auto& [index, parameter] : enumerate(launches.kernel.parameters)) {
+    if (parameter.kind != TENON_PARAMETER_LOCAL) continue;
+    const Constant* size = promised_argument(launches.kernel, launches.target, index,
+                                             Type::getInt64Ty(item.getContext()), item.getDataLayout());
+    if (size == nullptr) return std::nullopt;
+    bytes += sdk::round_up<std::uint64_t>(cast<ConstantInt>(size)->getZExtValue(), TENON_LOCAL_ALIGNMENT);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 Layout place_local_variables(Function& item) {
@@ -66,19 +95,49 @@ Layout place_local_variables(Function& item) {
   for (GlobalVariable& variable : make_early_inc_range(item.getParent()->globals())) {
     if (variable.getAddressSpace() != local_space) continue;
     convertUsersOfConstantsToInstructions({&variable});
+    IRBuilder<> builder(&item.getEntryBlock().front());
     if (variable.isDeclaration()) {
-      variable.replaceAllUsesWith(item.getArg(local_arguments_parameter));
+      move_to(variable, item.getArg(local_arguments_parameter), builder);
     } else if (!variable.use_empty()) {
       const std::uint64_t bytes = item.getDataLayout().getTypeAllocSize(variable.getValueType());
       const std::uint64_t alignment =
           std::max(variable.getAlign().valueOrOne().value(), std::min<std::uint64_t>(PowerOf2Ceil(bytes), cache_line));
-      IRBuilder<> builder(&item.getEntryBlock(), item.getEntryBlock().begin());
-      variable.replaceAllUsesWith(builder.CreateInBoundsPtrAdd(item.getArg(local_variables_parameter),
-                                                               builder.getInt64(layout.take(bytes, alignment))));
+      move_to(variable,
+              builder.CreateInBoundsPtrAdd(item.getArg(local_variables_parameter),
+                                           builder.getInt64(layout.take(bytes, alignment))),
+              builder);
     }
     variable.eraseFromParent();
   }
   return layout;
+}
+
+std::optional<Layout> interleave_local_memory(Function& item, const Launches& launches, const Tile& tile) {
+  SmallVector<std::pair<Value*, std::optional<std::uint64_t>>> objects{
+      {item.getArg(local_arguments_parameter), local_argument_bytes(item, launches)}};
+  for (GlobalVariable& variable : item.getParent()->globals()) {
+    if (variable.getAddressSpace() != local_space) continue;
+    convertUsersOfConstantsToInstructions({&variable});
+    objects.emplace_back(&variable, std::nullopt);
+    if (!variable.isDeclaration())
+      objects.back().second = item.getDataLayout().getTypeAllocSize(variable.getValueType());
+  }
+  Layout layout;
+  IRBuilder<> builder(&item.getEntryBlock().front());
+  Value* lane = builder.CreateZExt(item.getArg(lane_parameter), builder.getInt64Ty());
+  for (const auto& [object, bytes] : objects) {
+    SmallVector<Instruction*> accesses;
+    if (!find_accesses(*object, item, accesses)) return std::nullopt;
+    if (accesses.empty()) continue;
+    const std::uint64_t size = common_size(accesses);
+    if (size == 0 || !bytes) return std::nullopt;
+    Value* start = builder.CreateInBoundsPtrAdd(item.getArg(local_variables_parameter),
+                                                builder.getInt64(layout.take(*bytes * tile.items(), cache_line)));
+    for (Instruction* access : accesses) {
+      interleave(*access, start, lane, size, tile);
+    }
+  }
+  return layout.size() != 0 ? std::optional(layout) : std::nullopt;
 }
 
 Layout place_private_variables(Function& item, const Tile& tile) {
@@ -100,7 +159,8 @@ Layout place_private_variables(Function& item, const Tile& tile) {
     Value* start = builder.CreateInBoundsPtrAdd(item.getArg(frame_parameter), builder.getInt64(offset));
 
     SmallVector<Instruction*> accesses;
-    if (const std::uint64_t size = tile.items() > 1 && find_accesses(*variable, accesses) ? common_size(accesses) : 0) {
+    if (const std::uint64_t size =
+            tile.items() > 1 && find_accesses(*variable, item, accesses) ? common_size(accesses) : 0) {
       for (Instruction* access : accesses) interleave(*access, start, place, size, tile);
     }
     replace(*variable, builder.CreateInBoundsPtrAdd(start, builder.CreateMul(place, builder.getInt64(bytes))));

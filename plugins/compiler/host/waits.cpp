@@ -45,11 +45,15 @@ SmallVector<BasicBlock*> find_waiting_loops(Function& function) {
   return headers;
 }
 
+void emit_yield(IRBuilder<>& builder) {
+  builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(barrier_name, builder.getVoidTy()))
+      ->addFnAttr(Attribute::get(builder.getContext(), yield_mark));
+}
+
 void yield_in_waiting_loops(Function& item) {
   for (BasicBlock* header : find_waiting_loops(item)) {
     IRBuilder<> builder(header->getFirstNonPHI());
-    builder.CreateCall(item.getParent()->getOrInsertFunction(barrier_name, builder.getVoidTy()))
-        ->addFnAttr(Attribute::get(item.getContext(), yield_mark));
+    emit_yield(builder);
   }
 }
 

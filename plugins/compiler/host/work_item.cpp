@@ -148,6 +148,7 @@ std::array<std::uint32_t, 3> Launches::extent() const {
 
 std::array<std::uint32_t, 3> Launches::size_of(const Tile& tile) const {
   std::array<std::uint32_t, 3> size{1, 1, 1};
+  if (bundled) return size;
   size[axes[0]] = tile.width();
   size[axes[1]] = tile.rows;
   return size;
@@ -192,6 +193,7 @@ Function& make_work_item(Function& kernel, const Launches& launches) {
 
 Seeds seeds_of(const Function& item, const Launches& launches, const Tile& tile) {
   constexpr unsigned all_bits = 64;
+  if (launches.bundled) return {.along_x = {{item.getArg(lane_parameter), all_bits}}};
   const auto [across, down, third] = launches.axes;
   const std::uint32_t row = launches.extent()[0];
   const unsigned local_zeros = row != 0 && row <= tile.width() ? all_bits : countr_zero(tile.width());

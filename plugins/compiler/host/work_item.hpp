@@ -29,12 +29,17 @@ enum Parameter : unsigned {
   next_state_parameter,  ///< Receives where it has stopped.
   lane_parameter,        ///< The place in the tile.
   row_parameter,
-  extent_parameter,  ///< The work-items that this group has.
+  last_group_parameter,  ///< Of a bundle, along x.
+  extent_parameter,      ///< The work-items that this group has.
   group_id_parameter = extent_parameter + 3,
   local_id_parameter = group_id_parameter + 3,
   global_id_parameter = local_id_parameter + 3,
   parameter_count = global_id_parameter + 3
 };
+
+constexpr bool is_same_in_group(unsigned parameter) {
+  return parameter < frame_parameter || (parameter >= group_id_parameter && parameter < local_id_parameter);
+}
 
 /// What is known of the launches that the code will serve.
 struct Launches {
@@ -56,6 +61,8 @@ struct Launches {
   bool lockstep;  ///< A tile must be exactly one warp.
   /// The group is one long row: the x local id counts all its work-items, and the global ids are its first's.
   bool linear = false;
+  /// A tile is one work-item of each of several groups: see bundling.cpp.
+  bool bundled = false;
 };
 
 /// Hands out constant offsets in one block of memory.

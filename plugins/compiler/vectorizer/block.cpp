@@ -43,6 +43,8 @@ void BlockEmitter::emit_instruction(Instruction& instruction, const Mask& mask) 
     emit_ballot(values_, instruction, mask);
   } else if (is_call_to(instruction, shuffle_name)) {
     emit_shuffle(values_, instruction);
+  } else if (is_call_to(instruction, enqueue_name)) {
+    emit_enqueue(values_, instruction, mask);
   } else if (isa<LoadInst, StoreInst>(instruction)) {
     const AccessGroup& group = groups_.of(instruction);
     if (&instruction == (isa<LoadInst>(instruction) ? group.members.front() : group.members.back()).access) {

@@ -20,7 +20,7 @@ namespace {
 /// How many vector instructions all the unmasked copies may add.
 constexpr std::size_t copy_budget = 3000;
 constexpr std::size_t quick_copy_budget = 200;
-constexpr std::size_t longest_untested_block = 7;
+constexpr std::size_t longest_untested_block = 6;
 
 class Vectorizer {
  public:
@@ -142,15 +142,20 @@ class Vectorizer {
     if (pending.size() == 1) pending.begin()->second = under(pending.begin()->second, mask);
   }
 
-  /// A little arithmetic, which does no harm where nobody has arrived.
+  /// A little arithmetic and eager stores, which do no harm where nobody has arrived.
   [[nodiscard]] bool is_cheaper_than_a_test(const BasicBlock& block) const {
-    return block.size() <= longest_untested_block && block.getSingleSuccessor() != nullptr &&
-           !after_block_.contains(&block) && !shapes_.loops().isLoopHeader(&block) &&
-           all_of(block, [](const Instruction& instruction) {
-             return isa<PHINode, BranchInst>(instruction) ||
-                    (isa<BinaryOperator, CmpInst, SelectInst, CastInst>(instruction) && !instruction.isIntDivRem() &&
-                     instruction.getOpcode() != Instruction::FDiv);
-           });
+    const auto is_free = [&](const Instruction& instruction) {
+      return isa<GetElementPtrInst>(instruction) ||
+             (shapes_.of(&instruction).is_exact() && !instruction.mayHaveSideEffects());
+    };
+    const auto is_harmless = [](const Instruction& instruction) {
+      return isa<PHINode, BranchInst, GetElementPtrInst, MinMaxIntrinsic, FreezeInst>(instruction) ||
+             (instruction.hasMetadata(interleaved_mark) && instruction.hasMetadata(eager_mark)) ||
+             (isa<BinaryOperator, CmpInst, SelectInst, CastInst>(instruction) && !instruction.isIntDivRem() &&
+              instruction.getOpcode() != Instruction::FDiv);
+    };
+    return block.size() - count_if(block, is_free) <= longest_untested_block && block.getSingleSuccessor() != nullptr &&
+           !after_block_.contains(&block) && !shapes_.loops().isLoopHeader(&block) && all_of(block, is_harmless);
   }
 
   /// Bounds checks, which most tiles pass whole, stand outside loops or around them.

@@ -166,7 +166,7 @@ Access::Loaded Access::emit_best(bool guards_hold) {
   if (!is_hot_ || parts_.size() == 1) {
     return values_.choose(
         builder_.CreateAnd(guards()), [&] { return emit_unguarded(); },
-        [&] { return is_hot_ || has_native_form() ? emit_scattered() : emit_item_loop(); });
+        [&] { return is_hot_ || has_native_form(type_) ? emit_scattered() : emit_item_loop(); });
   }
   // A guard that fails in one part seldom fails in the next.
   Loaded loaded = nothing_yet();
@@ -176,6 +176,12 @@ Access::Loaded Access::emit_best(bool guards_hold) {
     for (auto [ours, theirs] : zip(loaded, alone.emit_best(false))) ours = theirs != nullptr ? theirs : ours;
   }
   return loaded;
+}
+
+/// Whether no other thread uses the memory in and around the windows.
+bool Access::is_own() const {
+  return is_local_memory(pointer_) ||
+         (leader_.hasMetadata(interleaved_mark) && address_.stride == bytes_ && !address_.guarded);
 }
 
 Access::Loaded Access::emit_unguarded() {
@@ -198,9 +204,7 @@ Access::Loaded Access::emit_unguarded() {
   const bool masks_quickly =
       can_mask && (is_load_ || target_.getMaskedMemoryOpCost(Instruction::Store, vector, alignment_, 0) <=
                                    target_.getMemoryOpCost(Instruction::Store, vector, alignment_, 0) * 2);
-  const bool is_own = is_local_memory(pointer_) ||
-                      (leader_.hasMetadata(interleaved_mark) && address_.stride == bytes_ && !address_.guarded);
-  if (is_own && (!masks_quickly || (is_load_ && has_gaps))) return emit_windows(Gaps::rewritten);
+  if (is_own() && (!masks_quickly || (is_load_ && has_gaps))) return emit_windows(Gaps::rewritten);
   if (masks_quickly) return emit_windows(Gaps::masked);
   if (is_load_) {
     return values_.choose(

@@ -55,6 +55,7 @@ class Access {
   void load_uniform();
   void store_uniform();
   Loaded emit_best(bool guards_hold);
+  [[nodiscard]] bool is_own() const;
   Loaded emit_unguarded();
   void prefetch();
 
@@ -65,14 +66,16 @@ class Access {
   llvm::Value* lanes_nearby(unsigned part, Gaps gaps);
   llvm::Value* window_mask(const Window& window, llvm::Value* active, unsigned length);
   void load_window(const Window& window, llvm::Value* start, Gaps gaps, unsigned part, Loaded& loaded);
+  void store_whole(llvm::Value* wide, llvm::Value* start);
   void store_window(const Window& window, llvm::Value* start, Gaps gaps, unsigned part);
 
   // scattered.cpp
-  [[nodiscard]] bool has_native_form() const;
+  [[nodiscard]] bool has_native_form(llvm::Type* element) const;
   Addresses addresses(unsigned part);
   llvm::Value* at(llvm::Value* base, llvm::Value* offsets);
   Loaded emit_native();
   Loaded emit_item_loop();
+  Loaded emit_through_words();
   Loaded emit_scattered();
   [[nodiscard]] llvm::SmallVector<Run> runs() const;
   llvm::SmallVector<llvm::Value*> lane_addresses(unsigned part);

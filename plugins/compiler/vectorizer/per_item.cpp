@@ -6,6 +6,7 @@
 //                                     while (!cmpxchg(p, seen, copy))
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "common/passes.hpp"
 #include "vectorizer/item_loop.hpp"
 #include "vectorizer/memory.hpp"
 
@@ -20,6 +21,11 @@ void drop_atomicity(Instruction& atomic) {
   } else {
     lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(&atomic));
   }
+}
+
+/// One thread runs a whole work-group, so such an atomic needs no lock.
+bool is_local_atomic(const Instruction& instruction) {
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) && is_local_memory(instruction.getOperand(0));
 }
 
 void emit_on_copy(Values& values, Value* address, Type* type, function_ref<void(Value* copy)> update) {
@@ -55,6 +61,12 @@ bool is_relaxed(const Instruction& atomic) {
 
 }  // namespace
 
+void drop_local_atomicity(Function& function) {
+  for (Instruction* instruction : collect(function)) {
+    if (is_local_atomic(*instruction)) drop_atomicity(*instruction);
+  }
+}
+
 void emit_per_item(Values& values, Instruction& instruction, const Mask& mask) {
   IRBuilder<>& builder = values.builder;
   ItemLoop loop(values, mask.empty() ? Mask(values.tile.parts()) : mask);
@@ -70,8 +82,7 @@ void emit_per_item(Values& values, Instruction& instruction, const Mask& mask) {
   std::optional<ItemLoop::Column> results;
   if (!instruction.use_empty()) results = loop.column(type);
 
-  // One thread runs a whole work-group, so an atomic on its local memory needs no lock.
-  const bool is_local = instruction.isAtomic() && is_local_memory(instruction.getOperand(0));
+  const bool is_local = is_local_atomic(instruction);
   if (instruction.isAtomic() && !is_local && values.shapes.of(instruction.getOperand(0)).kind == Shape::varying) {
     // A locked instruction waits for its own line alone, so all lines are asked for first.
     loop.run([&](Value* item) { values.prefetch(operands.front()->load(item), 3); });

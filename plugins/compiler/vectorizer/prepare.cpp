@@ -83,21 +83,6 @@ void split_aggregates(Function& function) {
   }
 }
 
-bool has_vector_form(const Instruction& instruction) {
-  const auto is_scalar = [](const Value* value) { return VectorType::isValidElementType(value->getType()); };
-  if (const auto* field = dyn_cast<ExtractValueInst>(&instruction)) return isa<AtomicCmpXchgInst>(field->getOperand(0));
-  if (!all_of(instruction.operand_values(), is_scalar)) return false;
-  if (isa<LoadInst, StoreInst>(instruction)) {
-    const Type* type = getLoadStoreType(const_cast<Instruction*>(&instruction));
-    const std::uint64_t bits = instruction.getDataLayout().getTypeSizeInBits(const_cast<Type*>(type));
-    return bits >= 8 && bits <= 64 && isPowerOf2_64(bits) && !type->isVectorTy() && !type->isAggregateType();
-  }
-  if (!is_scalar(&instruction) && !instruction.getType()->isVoidTy() && !isa<AtomicCmpXchgInst>(instruction))
-    return false;
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  return call == nullptr || runs_per_item(*call) || isTriviallyVectorizable(call->getIntrinsicID());
-}
-
 /// Processors move each aligned element of a vector whole, so only the ordering needs more than a volatile access.
 void replace_atomicity_by_fences(Instruction& access) {
   auto* load = dyn_cast<LoadInst>(&access);
@@ -169,6 +154,30 @@ void load_fields_as_words(BasicBlock& block) {
   }
 }
 
+/// An index that crosses a phi at 64 bits would take two vectors.
+bool narrow_phi(PHINode& phi) {
+  const auto* found = find_if(phi.incoming_values(), [](const Value* value) { return isa<SExtInst, ZExtInst>(value); });
+  if (!phi.getType()->isIntegerTy(64) || found == phi.op_end()) return false;
+  const auto kind = cast<CastInst>(*found)->getOpcode();
+  Type* type = cast<CastInst>(*found)->getSrcTy();
+  SmallVector<Value*> sources;
+  for (Value* value : phi.incoming_values()) {
+    const auto* extension = dyn_cast<CastInst>(value);
+    const auto* number = dyn_cast<ConstantInt>(value);
+    if (extension != nullptr && extension->getOpcode() == kind && extension->getSrcTy() == type) {
+      sources.push_back(extension->getOperand(0));
+    } else if (number != nullptr && number->getValue().isIntN(type->getIntegerBitWidth() - 1)) {
+      sources.push_back(ConstantInt::get(type, number->getZExtValue()));
+    } else {
+      return false;
+    }
+  }
+  PHINode* narrow = IRBuilder<>(&phi).CreatePHI(type, sources.size());
+  for (const auto [source, block] : zip(sources, phi.blocks())) narrow->addIncoming(source, block);
+  replace(phi, IRBuilder<>(phi.getParent()->getFirstNonPHI()).CreateCast(kind, narrow, phi.getType()));
+  return true;
+}
+
 }  // namespace
 
 void prepare_for_vectorizer(Function& function, TargetMachine& machine) {
@@ -202,6 +211,24 @@ void prepare_for_vectorizer(Function& function, TargetMachine& machine) {
     call->getParent()->splitBasicBlock(call->getNextNode());
   }
   run_passes(module, "function(fix-irreducible,loop-simplify,lcssa)", &machine);
+  if (count_if(collect<PHINode>(function), [](PHINode* phi) { return narrow_phi(*phi); }) > 0) {
+    run_passes(module, "function(lcssa,dce)", &machine);
+  }
+}
+
+bool has_vector_form(const Instruction& instruction) {
+  const auto is_scalar = [](const Value* value) { return VectorType::isValidElementType(value->getType()); };
+  if (const auto* field = dyn_cast<ExtractValueInst>(&instruction)) return isa<AtomicCmpXchgInst>(field->getOperand(0));
+  if (!all_of(instruction.operand_values(), is_scalar)) return false;
+  if (isa<LoadInst, StoreInst>(instruction)) {
+    const Type* type = getLoadStoreType(const_cast<Instruction*>(&instruction));
+    const std::uint64_t bits = instruction.getDataLayout().getTypeSizeInBits(const_cast<Type*>(type));
+    return bits >= 8 && bits <= 64 && isPowerOf2_64(bits) && !type->isVectorTy() && !type->isAggregateType();
+  }
+  if (!is_scalar(&instruction) && !instruction.getType()->isVoidTy() && !isa<AtomicCmpXchgInst>(instruction))
+    return false;
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return call == nullptr || runs_per_item(*call) || isTriviallyVectorizable(call->getIntrinsicID());
 }
 
 std::string vectorizer_obstacle(Function& function, const Seeds& seeds) {

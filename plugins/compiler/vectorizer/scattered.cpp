@@ -23,6 +23,7 @@ namespace {
 
 /// Shuffles that stay within blocks of this size are the quickest on every vector unit.
 constexpr std::int64_t block_bytes = 16;
+constexpr std::int64_t word_bytes = 4;
 
 /// Transposes each square that the vectors' blocks form. A block has as many elements as there are vectors.
 void transpose_blocks(IRBuilder<>& builder, SmallVector<Value*>& vectors, unsigned lanes) {
@@ -58,8 +59,8 @@ SmallVector<Value*> elements_of(IRBuilder<>& builder, Value* vector, unsigned la
 
 }  // namespace
 
-bool Access::has_native_form() const {
-  FixedVectorType* vector = values_.vector_type(type_);
+bool Access::has_native_form(Type* element) const {
+  FixedVectorType* vector = values_.vector_type(element);
   return is_load_ ? target_.isLegalMaskedGather(vector, alignment_) &&
                         !target_.forceScalarizeMaskedGather(vector, alignment_)
                   : target_.isLegalMaskedScatter(vector, alignment_) &&
@@ -153,8 +154,8 @@ SmallVector<Access::Run> Access::runs() const {
   const auto offset = [&](unsigned member) { return group_.members[member].offset; };
   auto order = to_vector(seq<unsigned>(group_.members.size()));
   std::ranges::sort(order, {}, offset);
-  const std::int64_t word_bytes = std::max<std::int64_t>(bytes_, 4);
-  const std::int64_t longest = std::min(block_bytes, word_bytes * values_.tile.lanes);
+  const std::int64_t unit = std::max(bytes_, word_bytes);
+  const std::int64_t longest = std::min(block_bytes, unit * values_.tile.lanes);
 
   SmallVector<Run> found;
   for (ArrayRef<unsigned> left = order; !left.empty(); left = left.drop_front(found.back().members.size())) {
@@ -164,7 +165,7 @@ SmallVector<Access::Run> Access::runs() const {
     for (const unsigned member : left) {
       if (end_of(member) <= longest && (is_load_ || end_of(member) == bytes + bytes_)) bytes = end_of(member);
     }
-    const auto word = std::min(word_bytes, static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(bytes)));
+    const auto word = std::min(unit, static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(bytes)));
     const auto words = static_cast<unsigned>(bytes / word);
     found.push_back({start, word == bytes_ ? type_ : builder_.getIntNTy(word * 8), words,
                      to_vector(left.take_while([&](unsigned member) { return end_of(member) <= words * word; }))});
@@ -194,10 +195,30 @@ SmallVector<Value*> Access::lane_addresses(unsigned part) {
   return each;
 }
 
+/// A processor's gather reads whole words, and an aligned one lies within a page.
+Access::Loaded Access::emit_through_words() {
+  auto* words = values_.vector_type(builder_.getInt32Ty());
+  Value* excess = builder_.CreateAnd(builder_.CreatePtrToInt(object_, builder_.getInt32Ty()), word_bytes - 1);
+  Value* start = builder_.CreatePtrAdd(object_, builder_.CreateNeg(excess));
+  Loaded loaded = nothing_yet();
+  for (const unsigned part : parts_) {
+    Value* offsets = builder_.CreateAdd(addresses(part).offsets, values_.splat(excess));
+    Value* whole = tagged(builder_.CreateMaskedGather(words, at(start, builder_.CreateAnd(offsets, -word_bytes)),
+                                                      Align(word_bytes), lanes(part), Constant::getNullValue(words)));
+    Value* shifted = builder_.CreateLShr(whole, builder_.CreateShl(builder_.CreateAnd(offsets, word_bytes - 1), 3));
+    loaded_by(loaded, 0, part) = builder_.CreateBitCast(
+        builder_.CreateTrunc(shifted, values_.vector_type(builder_.getIntNTy(bytes_ * 8))), values_.vector_type(type_));
+  }
+  return loaded;
+}
+
 Access::Loaded Access::emit_scattered() {
   const SmallVector<Run> all = runs();
   const bool is_masked_store = !is_load_ && !mask_.empty();
-  if (has_native_form() && (all.size() == group_.members.size() || is_masked_store)) return emit_native();
+  const bool is_narrow_load = is_load_ && bytes_ < word_bytes && group_.members.size() == 1 && alignment_ >= bytes_;
+  if (is_narrow_load && has_native_form(builder_.getInt32Ty()) && addresses(parts_.front()).base != nullptr)
+    return emit_through_words();
+  if (has_native_form(type_) && (all.size() == group_.members.size() || is_masked_store)) return emit_native();
   if (is_masked_store) return emit_item_loop();
 
   Loaded loaded = nothing_yet();

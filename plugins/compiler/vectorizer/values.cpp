@@ -78,6 +78,16 @@ Value* Values::or_all(Value* lanes) const {
 
 Value* Values::splat(Value* scalar) { return builder.CreateVectorSplat(tile.lanes, scalar); }
 
+Value* Values::pick(Value* elements, Value* indices) {
+  const unsigned count = cast<FixedVectorType>(indices->getType())->getNumElements();
+  Value* result = PoisonValue::get(FixedVectorType::get(elements->getType()->getScalarType(), count));
+  for (const std::uint64_t lane : seq(count)) {
+    result = builder.CreateInsertElement(
+        result, builder.CreateExtractElement(elements, builder.CreateExtractElement(indices, lane)), lane);
+  }
+  return result;
+}
+
 Value* Values::advance(Value* scalar, std::int64_t by) {
   if (by == 0) return scalar;
   if (scalar->getType()->isPtrOrPtrVectorTy()) return builder.CreatePtrAdd(scalar, builder.getInt64(by));

@@ -52,6 +52,8 @@ class Values {
   /// Spells out the null that stands for all lanes.
   [[nodiscard]] llvm::Value* or_all(llvm::Value* lanes) const;
   llvm::Value* splat(llvm::Value* scalar);
+  /// The elements at the given indices.
+  llvm::Value* pick(llvm::Value* elements, llvm::Value* indices);
   /// Integers or pointers, plus a constant.
   llvm::Value* advance(llvm::Value* scalar, std::int64_t by);
 
@@ -79,6 +81,7 @@ void emit_arithmetic(Values& values, llvm::Instruction& instruction, const Mask&
 
 void emit_ballot(Values& values, llvm::Instruction& call, const Mask& mask);
 void emit_shuffle(Values& values, llvm::Instruction& call);
+void emit_enqueue(Values& values, llvm::Instruction& instruction, const Mask& mask);
 
 /// Emits an atomic or a call, once for each active work-item.
 void emit_per_item(Values& values, llvm::Instruction& instruction, const Mask& mask);

@@ -19,6 +19,12 @@ void prepare_for_vectorizer(llvm::Function& function, llvm::TargetMachine& machi
 
 void retry_locks_after_release(llvm::Function& function);
 
+/// For code that is not vectorized. `vectorize` does the same.
+void drop_local_atomicity(llvm::Function& function);
+
+/// Whether it can be emitted for operands that differ between lanes.
+bool has_vector_form(const llvm::Instruction& instruction);
+
 /// What keeps a prepared function from being vectorized, or nothing.
 std::string vectorizer_obstacle(llvm::Function& function, const Seeds& seeds);
 
@@ -30,11 +36,20 @@ inline constexpr unsigned margin_bytes = 4 * largest_window_bytes;
 /// Marks an access to a private array in which the work-items' copies of each element lie side by side.
 inline constexpr llvm::StringLiteral interleaved_mark = "tenon.interleaved";
 
+/// On such a store: it is worth making without a test of whether any lane needs it, and so must keep within its array.
+inline constexpr llvm::StringLiteral eager_mark = "tenon.eager";
+
 /// Marks an atomic that a later pass will make cheap, and that is to stay as it is.
 inline constexpr llvm::StringLiteral tally_mark = "tenon.tally";
 
 /// On an access, the distance to memory that is worth asking for.
 inline constexpr llvm::StringLiteral prefetch_mark = "tenon.prefetch";
+
+/// On a store: it may go past the cache.
+inline constexpr llvm::StringLiteral stream_mark = "tenon.stream";
+
+/// See queues.cpp.
+inline constexpr llvm::StringLiteral enqueue_name = "__tenon_enqueue";
 
 struct VectorizerOptions {
   const llvm::TargetTransformInfo& target;

@@ -38,12 +38,7 @@ void emit_shuffle(Values& values, Instruction& call) {
           .first = builder.CreateExtractElement(warp, builder.CreateAnd(values.first(source, part), warp_width - 1))};
     }
     Value* sources = builder.CreateAnd(builder.CreateFreeze(values.vector(source, part)), warp_width - 1);
-    Value* result = PoisonValue::get(values.vector_type(call.getType()));
-    for (std::uint64_t lane = 0; lane < values.tile.lanes; ++lane) {
-      result = builder.CreateInsertElement(
-          result, builder.CreateExtractElement(warp, builder.CreateExtractElement(sources, lane)), lane);
-    }
-    return Piece{.vector = result};
+    return Piece{.vector = values.pick(warp, sources)};
   }));
 }
 

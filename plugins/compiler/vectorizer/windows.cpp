@@ -27,7 +27,7 @@ Access::Loaded Access::emit_windows(Gaps gaps) {
 /// Whether the windows of a row are sure to lie close together.
 bool Access::has_short_rows() const {
   return !address_.guarded && !checks_wrap_ && all_of(seq(values_.tile.width()), [&](unsigned lane) {
-    return std::abs(address_.distance(0, lane)) <= (is_local_memory(pointer_) ? largest_window_bytes : cache_line);
+    return std::abs(address_.distance(0, lane)) <= (is_own() ? largest_window_bytes : cache_line);
   });
 }
 
@@ -58,7 +58,7 @@ Value* Access::stays_within_pages() {
 
 /// Lanes of which any active one proves that a part's window may be touched. Null if the tile's running proves it.
 Value* Access::lanes_nearby(unsigned part, Gaps gaps) {
-  if (!has_short_rows() || (gaps != Gaps::read && !is_local_memory(pointer_))) return lanes(part);
+  if (!has_short_rows() || (gaps != Gaps::read && !is_own())) return lanes(part);
   const Shape row{.by_row = true};
   return address_.by_row ? values_.lanes_needing(row, values_.owner(row, part), mask_) : nullptr;
 }
@@ -97,6 +97,30 @@ void Access::load_window(const Window& window, Value* start, Gaps gaps, unsigned
   }
 }
 
+void Access::store_whole(Value* wide, Value* start) {
+  const auto store = [&](Align alignment) {
+    return tagged(builder_.CreateAlignedStore(wide, start, alignment, leader_.isVolatile()));
+  };
+  const std::uint64_t bytes = leader_.getDataLayout().getTypeStoreSize(wide->getType());
+  if (!leader_.hasMetadata(stream_mark) || bytes % (cache_line / 4) != 0) {
+    store(alignment_);
+    return;
+  }
+  const Align needed = commonAlignment(Align(cache_line), bytes);
+  Value* excess = builder_.CreateAnd(builder_.CreatePtrToInt(start, builder_.getInt64Ty()), needed.value() - 1);
+  values_.choose(
+      builder_.CreateIsNull(excess),
+      [&] {
+        store(needed)->setMetadata(LLVMContext::MD_nontemporal,
+                                   MDNode::get(builder_.getContext(), ConstantAsMetadata::get(builder_.getInt32(1))));
+        return Values::Results();
+      },
+      [&] {
+        store(alignment_);
+        return Values::Results();
+      });
+}
+
 void Access::store_window(const Window& window, Value* start, Gaps gaps, unsigned part) {
   SmallVector<Value*> stored;
   for (std::size_t member = 0; member < group_.members.size(); ++member) stored.push_back(stored_by(member, part));
@@ -105,7 +129,7 @@ void Access::store_window(const Window& window, Value* start, Gaps gaps, unsigne
   Value* wide =
       builder_.CreateShuffleVector(stored.size() == 1 ? stored[0] : concatenateVectors(builder_, stored), picks);
   if (gaps == Gaps::none) {
-    tagged(builder_.CreateAlignedStore(wide, start, alignment_, leader_.isVolatile()));
+    store_whole(wide, start);
     return;
   }
   Value* wanted = window_mask(window, lanes(part), picks.size());

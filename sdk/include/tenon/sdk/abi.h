@@ -331,7 +331,8 @@ typedef struct tenon_host_kernel {
   uint64_t tile_bytes;
   uint64_t local_bytes;   /* The kernel's own local variables: part of `fixed_bytes`. */
   uint64_t private_bytes; /* Per work-item. */
-  uint32_t forms; /* The forms of one request differ only in speed. The first is the likeliest to be quickest. */
+  uint32_t forms;  /* The forms of one request differ only in speed. The first is the likeliest to be quickest. */
+  uint32_t bundle; /* So many groups run at once, and fewer take as long. */
 } tenon_host_kernel;
 
 typedef uint32_t tenon_log_level;
