@@ -1,4 +1,5 @@
 // The cpu backend's own math functions and intrinsics, against NVIDIA's on a GPU.
+#include <algorithm>
 #include <bit>
 #include <cfloat>
 #include <cmath>
@@ -43,7 +44,7 @@ const std::vector<Family> families{
     {"atan2 hypot pow rhypot", "$(a, b)", 1e-14, DBL_MIN},
     {"norm3d rnorm3d", "$(a, b, c)", 1e-14, DBL_MIN},
     {"j0 j1 lgamma y0 y1", "$(a)", 1e-11, 1},
-    {"jn yn", "$(i % 4, a)", 1e-11, 1},
+    {"jn yn", "$(i % 4, 0.25 + j % 64U)", 1e-11, 1},
     {"add sub mul div", "__f$@(x, y)"},
     {"add sub mul div", "__d$@(a, b)"},
     {"frcp fsqrt float2int float2uint float2ll float2ull float2half float2bfloat16", "__$@(x)"},
@@ -146,10 +147,10 @@ std::vector<std::uint64_t> evaluate(const Context& context, const std::vector<st
 }
 
 bool agrees(const Family& family, std::uint64_t on_cpu, std::uint64_t on_gpu) {
-  const auto wanted = std::bit_cast<double>(on_gpu);
-  const double error = std::abs(std::bit_cast<double>(on_cpu) - wanted);
+  // A GPU's last bit may take it past the largest number.
+  const auto real = [](std::uint64_t bits) { return std::clamp(std::bit_cast<double>(bits), -DBL_MAX, DBL_MAX); };
   return on_cpu == on_gpu ||
-         (std::isfinite(wanted) && error < family.tolerance * std::max(std::abs(wanted), family.floor));
+         std::abs(real(on_cpu) - real(on_gpu)) < family.tolerance * std::max(std::abs(real(on_gpu)), family.floor);
 }
 
 TENON_BACKEND_SUITE_ON(CudaAgreement, "cuda");

@@ -20,6 +20,7 @@ TEST(rounds_as_asked) {
   CHECK(__fadd_ru(one, tiny) == 1 + 0x1p-23f && __fadd_rd(one, -tiny) == 1 - 0x1p-24f && __fadd_rz(one, tiny) == 1);
   CHECK(__fdiv_ru(one, 3) == nextafterf(__fdiv_rd(one, 3), 1) && __fsqrt_ru(2 * one) == nextafterf(__fsqrt_rz(2 * one), 2));
   CHECK(__fmaf_ru(tiny, tiny, one) > 1 && __fma_rd(-tiny, tiny, 1.0) < 1 && __dmul_ru(0.1 * one, 0.1) > __dmul_rd(0.1, 0.1));
+  CHECK(__fmaf_rz(one - 1, -one, 1.5f) == 1.5f && __fma_ru(one - 1, one, 0) == 0 && __fsqrt_rd(-0.0f * one) == 0);
   CHECK(__float2int_rn(2.5f * one) == 2 && __float2int_rd(-tiny) == -1 && __float2uint_ru(tiny) == 1);
   CHECK(__int2float_rz(0x7fffffff * ONE) == 0x1.fffffep30f && __double2float_ru(1 + 1e-12 * one) > 1);
   CHECK(lrintf(3.5f * one) == 4 && llround(-2.5 * one) == -3 && __saturatef(7 * one) == 1);
@@ -33,6 +34,7 @@ TEST(has_the_math_library) {
   CHECK(is_near(rcbrt(16 * half), 0.5, 3e-16) && is_near(norm3df(2, 3, 12 * half), 7, 4e-7) && is_near(rhypot(3.0, 8 * half), 0.2, 5e-16));
   CHECK(is_near(__expf(half), 1.6487212707, 1e-6) && is_near(__powf(4, half), 2, 1e-6) && is_near(__fdividef(1, half), 2, 1e-6));
   CHECK(is_near(jn(2, half), 0.030604023458682641, 1e-10) && isnan(jn(-ONE, half)) && isnan(ynf(-ONE, half)));
+  CHECK(isinf(cyl_bessel_i0(1e308 * ONE)));
   int exponent;
   float whole, sine, cosine;
   sincospif(half, &sine, &cosine);

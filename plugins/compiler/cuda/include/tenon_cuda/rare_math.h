@@ -130,7 +130,8 @@ __TENON_INLINE double __tenon_bessel_i(int __order, double __x) {
     __sum = fma(__sum, ((2 * __k - 1) * (2 * __k - 1) - 4 * __order) / (8 * __k * __size), 1.0);
   }
   const double __growth = exp(__size / 2);
-  const double __result = isinf(__x) ? __size : __growth * (__sum / sqrt(6.283185307179586477 * __size)) * __growth;
+  const double __result =
+      isinf(__growth) ? __growth : __growth * (__sum / sqrt(6.283185307179586477 * __size)) * __growth;
   return __order == 0 ? __result : copysign(__result, __x);
 }
 __TENON_INLINE double cyl_bessel_i0(double __x) { return __tenon_bessel_i(0, __x); }

@@ -5,11 +5,13 @@
 
 #define __TENON_EXACTLY _Pragma("clang fp contract(off) reciprocal(off)")
 
-/// The sign of x * y - z. A difference that underflows keeps its sign, and an exact zero is positive either way round.
+/// The sign of x * y - z. A difference that underflows keeps its sign, and one that cancels is positive either way
+/// round.
 template <class _T>
 __device__ int __tenon_compare_product(_T __x, _T __y, _T __z) {
   const _T __difference = fma(__x, __y, -__z);
-  return isnan(__difference) ? 0 : signbit(fma(-__x, __y, __z)) - signbit(__difference);
+  if (isnan(__difference)) return 0;
+  return __x == 0 || __y == 0 ? __tenon_compare<_T>(0, __z) : signbit(fma(-__x, __y, __z)) - signbit(__difference);
 }
 
 template <class _T>
