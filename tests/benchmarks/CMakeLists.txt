@@ -17,7 +17,7 @@ if(TARGET tenon_plugin_cuda)
   add_dependencies(tenon_bench tenon_plugin_cuda)
   target_sources(tenon_bench PRIVATE bare_cuda.cpp cuda_driver.cpp gpu_kernels.cpp)
   target_include_directories(tenon_bench SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})
-  target_compile_definitions(tenon_bench PRIVATE TENON_BENCH_CUDA)
+  target_compile_definitions(tenon_bench PRIVATE TENON_BENCH_CUDA TENON_CUDA_INCLUDE_DIR="${TENON_CUDA_INCLUDE_DIR}")
   target_link_libraries(tenon_bench PRIVATE Tenon::sdk Boost::headers ${CMAKE_DL_LIBS})
 endif()
 

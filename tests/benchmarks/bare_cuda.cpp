@@ -18,7 +18,8 @@ std::string compile_cubin(const Source& source) {
                              std::to_string(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
   nvrtcProgram program = nullptr;
   TENON_BARE(nvrtcCreateProgram)(&program, source.text.c_str(), source.name.c_str(), 0, nullptr, nullptr);
-  TENON_BARE(nvrtcCompileProgram)(program, 1, std::array{option.c_str()}.data());
+  const std::array options{option.c_str(), "-I" TENON_CUDA_INCLUDE_DIR, "-I" TENON_CUDA_INCLUDE_DIR "/cccl"};
+  TENON_BARE(nvrtcCompileProgram)(program, static_cast<int>(options.size()), options.data());
   std::size_t bytes = 0;
   TENON_BARE(nvrtcGetCUBINSize)(program, &bytes);
   std::string cubin(bytes, '\0');

@@ -36,18 +36,17 @@ TEST_P(Driver, QueuesAndContextsRunOneKernelOverDifferentGrids) {
   const Kernel count = compile(R"(kernel void count(global volatile int* x, int n) {
       while (n-- > 0) ++x[get_global_id(0)];
     })");
-  const std::array queues{queue, context.create_queue(), device.create_context().create_queue()};
-  std::vector<std::jthread> threads;
-  for (std::size_t index = 0; index < queues.size(); ++index) {
-    threads.emplace_back([&, index] {
-      for (std::size_t groups = 1; groups <= 100; ++groups) {
-        const std::size_t size = 4 * (index == 0 ? 1 : groups);
-        const int n = index == 0 ? 20'000 : 10;
-        const auto x = queues[index].context().upload(std::vector<int>(size + index));
-        queues[index].launch(count, {.global = size, .local = 4, .offset = index / 2}, x, n);
-        ASSERT_THAT(queues[index].read(x.view(index / 2, size)), Each(n));
-      }
-    });
+  std::size_t local = 1;
+  for (const Queue& other : {context.create_queue(), device.create_context().create_queue()}) {
+    const int long_count = device.info().type == DeviceType::cpu ? 20'000'000 : 10'000;
+    const auto x = context.upload(std::vector<int>(++local));
+    const auto y = other.context().upload(std::vector<int>(local + 1));
+    std::ignore = count.info(other.context());
+    queue.launch(count, {.global = local, .local = local}, x, 0).wait();
+    queue.launch(count, {.global = local, .local = local}, x, long_count);
+    other.launch(count, {.global = local, .local = local, .offset = 1}, y, 7);
+    EXPECT_THAT(other.read(y.view(1, local)), Each(7));
+    EXPECT_THAT(queue.read(x), Each(long_count));
   }
 }
 

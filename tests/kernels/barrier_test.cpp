@@ -63,7 +63,10 @@ TEST_P(Barriers, InALoopWhoseEndOnlyLooksDivergent) {
 TENON_BACKEND_SUITE_ON(CudaBarriers, "cpu", "cuda");
 
 TEST_P(CudaBarriers, CountThreadsThatHaveReturnedAsArrived) {
-  const Kernel kernel = compile(R"(__global__ void k(int* out, int first, int last) {
+  // Only a variant may take all threads to be at one barrier.
+  const Engine eager(isolated_options({{"backends.cpu.specialize", "always"}}));
+  const Context own = eager.context(selector);
+  const Kernel kernel = own.compile(R"(__global__ void k(int* out, int first, int last) {
     __shared__ int shared[512];
     const int me = threadIdx.x;
     if (me < first || me > last) return;
@@ -75,11 +78,11 @@ TEST_P(CudaBarriers, CountThreadsThatHaveReturnedAsArrived) {
     }
   })");
   for (const auto& [first, last] : {std::pair{0, 200}, {300, 511}, {130, 390}}) {
-    const auto out = context.upload(std::vector<int>(512));
-    queue.launch(kernel, {.global = 512, .local = 512}, out, first, last);
+    const auto out = own.upload(std::vector<int>(512));
+    own.default_queue().launch(kernel, {.global = 512, .local = 512}, out, first, last);
     std::vector<int> wanted(512);
     for (int me = first; me <= last; ++me) wanted[me] = (2 * (first + last)) - me;
-    EXPECT_EQ(queue.read(out), wanted) << first << " to " << last;
+    EXPECT_EQ(own.default_queue().read(out), wanted) << first << " to " << last;
   }
 }
 

@@ -32,15 +32,17 @@ class PrivateArray {
   /// Finds the accesses, and whether selections can stand for them at a gain.
   bool is_worth_selecting(const LoopInfo& loops) {
     double gain = 0;
-    for (std::size_t next = 0; next < pointers_.size(); ++next) {
-      Value* pointer = pointers_[next];
+    for (std::size_t visited = 0; visited < pointers_.size();) {
+      Value* pointer = pointers_[visited++];
       const bool is_fixed = pointer->stripInBoundsConstantOffsets() == &array_;
       for (Use& use : pointer->uses()) {
         auto* user = cast<Instruction>(use.getUser());
         if (isa<GetElementPtrInst, PHINode, SelectInst>(user)) {
           pointers_.insert(user);
         } else if (isa<LoadInst, StoreInst>(user) && use.getOperandNo() + 1 == user->getNumOperands()) {
-          if (user->isVolatile() || (!is_fixed && getLoadStoreAlignment(user).value() < width_of(*user))) return false;
+          const bool fills_a_slot =
+              getLoadStoreType(user)->isSingleValueType() && getLoadStoreAlignment(user).value() >= width_of(*user);
+          if (user->isVolatile() || (!is_fixed && !fills_a_slot)) return false;
           if (!is_fixed) varying_.push_back(user);
           const auto selections = static_cast<double>(is_fixed ? 0 : bytes_ / width_of(*user));
           gain += (selections_per_access - selections) * std::pow(assumed_trips, loops.getLoopDepth(user->getParent()));
