@@ -4,6 +4,8 @@
 
 #include <tenon/sdk/error.hpp>
 
+#include "support/support.hpp"
+
 namespace tenon::bench {
 namespace {
 
@@ -18,7 +20,9 @@ std::string compile_cubin(const Source& source) {
                              std::to_string(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
   nvrtcProgram program = nullptr;
   TENON_BARE(nvrtcCreateProgram)(&program, source.text.c_str(), source.name.c_str(), 0, nullptr, nullptr);
-  const std::array options{option.c_str(), "-I" TENON_CUDA_INCLUDE_DIR, "-I" TENON_CUDA_INCLUDE_DIR "/cccl"};
+  // NVRTC has no standard library.
+  const std::string headers = "-I" + test::data_path("standard_headers").string();
+  const std::array options{option.c_str(), headers.c_str()};
   TENON_BARE(nvrtcCompileProgram)(program, static_cast<int>(options.size()), options.data());
   std::size_t bytes = 0;
   TENON_BARE(nvrtcGetCUBINSize)(program, &bytes);
