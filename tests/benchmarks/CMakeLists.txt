@@ -18,8 +18,9 @@ if(TARGET tenon_plugin_cuda)
   target_sources(tenon_bench PRIVATE bare_cuda.cpp cuda_driver.cpp gpu_kernels.cpp)
   target_include_directories(tenon_bench SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})
   target_compile_definitions(tenon_bench PRIVATE TENON_BENCH_CUDA)
-  file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plugins/compiler/cuda/include/standard/*)
-  tenon_add_test_data(standard_headers ${headers})
+  # The cuda plugin has CMake run again when these change.
+  file(COPY ${PROJECT_SOURCE_DIR}/plugins/compiler/cuda/include/standard/
+    DESTINATION ${PROJECT_BINARY_DIR}/tests/data/standard_headers)
   target_link_libraries(tenon_bench PRIVATE Tenon::sdk Boost::headers ${CMAKE_DL_LIBS})
 endif()
 
