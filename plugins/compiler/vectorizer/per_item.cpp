@@ -1,9 +1,10 @@
 // Emits atomics and calls, once for each active work-item. Atomics on one address work on a private copy, which a
-// single exchange publishes.
+// single addition or exchange publishes.
 //
-//   %old = atomicrmw add %p, 1   =>   for each active n: old[n] = atomicrmw add p[n], 1
-//                                or   do { copy = seen = *p; for each active n: old[n] = copy++; }
-//                                     while (!cmpxchg(p, seen, copy))
+//   %old = atomicrmw max %p, %v   =>   for each active n: old[n] = atomicrmw max p[n], v[n]
+//                                 or   do { copy = seen = *p; for each active n: old[n] = copy, copy = max(copy, v[n]);
+//                                 }
+//                                      while (!cmpxchg(p, seen, copy))
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "common/passes.hpp"
@@ -28,11 +29,24 @@ bool is_local_atomic(const Instruction& instruction) {
   return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) && is_local_memory(instruction.getOperand(0));
 }
 
+Value* new_copy(IRBuilder<>& builder, Type* type) {
+  BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
+  return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+}
+
+/// Counts from zero, so that no attempt can fail. Returns what the address held before.
+Value* emit_sum(IRBuilder<>& builder, Value* address, Type* type, function_ref<void(Value* copy)> update) {
+  Value* sum = new_copy(builder, type);
+  builder.CreateStore(Constant::getNullValue(type), sum);
+  update(sum);
+  return builder.CreateAtomicRMW(AtomicRMWInst::Add, address, builder.CreateLoad(type, sum), {},
+                                 AtomicOrdering::Monotonic);
+}
+
 void emit_on_copy(Values& values, Value* address, Type* type, function_ref<void(Value* copy)> update) {
   IRBuilder<>& builder = values.builder;
-  BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
-  Type* bits = builder.getIntNTy(entry.getDataLayout().getTypeSizeInBits(type));
-  Value* copy = IRBuilder<>(&entry, entry.begin()).CreateAlloca(bits);
+  Type* bits = builder.getIntNTy(builder.GetInsertBlock()->getDataLayout().getTypeSizeInBits(type));
+  Value* copy = new_copy(builder, bits);
   BasicBlock* attempt = values.new_block();
   BasicBlock* publish = values.new_block();
   BasicBlock* after = values.new_block();
@@ -99,14 +113,19 @@ void emit_per_item(Values& values, Instruction& instruction, const Mask& mask) {
       if (is_local || private_copy != nullptr) drop_atomicity(*copy);
     });
   };
-  if (instruction.isAtomic() && !is_local && !operands.front() && is_relaxed(instruction) &&
-      !instruction.hasMetadata(tally_mark)) {
-    emit_on_copy(values, values.first(instruction.getOperand(0), 0), type, run);
-  } else {
+  const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+  Value* start = nullptr;
+  if (!instruction.isAtomic() || is_local || operands.front() || !is_relaxed(instruction) ||
+      instruction.hasMetadata(tally_mark)) {
     run(nullptr);
+  } else if (update != nullptr && is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation())) {
+    start = emit_sum(builder, values.first(instruction.getOperand(0), 0), type, run);
+  } else {
+    emit_on_copy(values, values.first(instruction.getOperand(0), 0), type, run);
   }
   values.set(&instruction, values.build(values.shapes.of(&instruction), [&](unsigned part) {
-    return Piece{.vector = results ? results->load_part(part) : nullptr};
+    Value* result = results ? results->load_part(part) : nullptr;
+    return Piece{.vector = results && start != nullptr ? builder.CreateAdd(result, values.splat(start)) : result};
   }));
 }
 
