@@ -116,6 +116,19 @@ TEST(CpuForms, MergeOnlyStoresThatNothingReadsMeanwhile) {
                         {.global = 1000}, 4000);
 }
 
+TEST(CpuForms, MergeNoStoresInACycleWithTwoEntries) {
+  expect_forms_to_agree(1, R"(__kernel void k(__global uint* data, __global const uint* in) {
+    uint i = get_global_id(0), at = 4 * i, pick = in[i];
+    if (pick & 64) goto second;
+  first:
+    ++at;
+  second:
+    if (pick >> at % 4 & 1) { data[at] = 1; if (at % 4 < 3) goto first; }
+    else data[at] = pick / 3;
+  })",
+                        {.global = 1000}, 4000);
+}
+
 TEST(CpuForms, InsertIntoPrivateArrays) {
   expect_forms_to_agree(3, R"(__kernel void k(__global uint* data, __global const uint* in) {
     uint i = get_global_id(0), best[4] = {0}, all[24];

@@ -24,6 +24,11 @@ bool is_bare_exit(const BasicBlock& block, const Shapes& shapes) {
          });
 }
 
+bool is_join(const BasicBlock& block, const Shapes& shapes) {
+  return isa<PHINode>(block.front()) && !shapes.loops().isLoopHeader(&block) &&
+         all_of(predecessors(&block), [&](const BasicBlock* before) { return count(successors(before), &block) == 1; });
+}
+
 Recomputer recomputer_for(const BasicBlock& block) {
   return {[&](const Instruction& value) { return value.getParent() != &block || isa<PHINode>(value); },
           Recomputer::Promises::kept};
@@ -46,9 +51,9 @@ bool is_worth_moving(const StoreInst& store, const Shapes& shapes) {
   const Recomputer recomputer = recomputer_for(block);
   SmallVector<const Value*> objects;
   getUnderlyingObjects(address, objects);
-  return all_of(objects, IsaPred<AllocaInst>) && shapes.of(address).kind == Shape::varying &&
-         !shapes.loops().isLoopHeader(&block) && recomputer.is_cheap(address) &&
-         recomputer.is_cheap(store.getValueOperand()) && is_steady(address, block, shapes);
+  return all_of(objects, IsaPred<AllocaInst>) && shapes.of(address).kind == Shape::varying && is_join(block, shapes) &&
+         recomputer.is_cheap(address) && recomputer.is_cheap(store.getValueOperand()) &&
+         is_steady(address, block, shapes);
 }
 
 void store_on_each_edge(StoreInst& store, const SmallPtrSetImpl<BasicBlock*>& bare_exits) {

@@ -4,6 +4,8 @@
 //   if (solid) out[i] = a; else out[i] = b;   =>   out[i] = solid ? a : b;
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -89,6 +91,8 @@ void store_at_meeting(const Merge& merge) {
 
 bool merge_stores(Function& item, bool small_objects) {
   LoopAnalyses analyses(item);
+  // In a cycle that is no loop, an address could change unnoticed.
+  if (ReversePostOrderTraversal order(&item); containsIrreducibleCFG<BasicBlock*>(order, analyses.loops)) return false;
   const PostDominatorTree post_dominators(item);
   const Distances distances(analyses.evolution, small_objects);
   MapVector<std::pair<const SCEV*, Type*>, Merge> by_address;

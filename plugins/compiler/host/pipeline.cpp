@@ -24,7 +24,8 @@ using namespace llvm;
 
 namespace {
 
-// Nothing here copies control flow or widens integers: either would cost the vectorizer its uniform branches or lanes.
+// Nothing here copies control flow, widens integers or moves arithmetic above a phi. Each would cost the vectorizer its
+// uniform branches, its lanes or its strides.
 constexpr const char* work_item_passes =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,"
     "loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,loop(loop-deletion,loop-unroll-full),"
@@ -56,10 +57,8 @@ constexpr const char* group_passes =
 
 /// A work-item that runs by itself may have vectors of its own, or loops that can use them.
 constexpr const char* own_vector_passes =
-    "function(loop(indvars),loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-"
-    "vectorizer,vector-combine,"
-    "instcombine<no-"
-    "verify-fixpoint>,loop-mssa(licm))";
+    "function(loop(indvars),loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,vector-combine,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm))";
 
 std::unique_ptr<TargetMachine> make_host_machine(const std::string& architecture, unsigned optimization) {
   const std::string triple = sys::getProcessTriple();
@@ -177,7 +176,6 @@ class Pipeline {
       optimize(unrolling_passes);
       prepare_for_vectorizer(item(), *machine_);
     }
-
     if (is_tuned()) mark_prefetches(item(), launches_);
     if (launches_.lockstep) yield_in_waiting_loops(item());
   }
@@ -191,7 +189,7 @@ class Pipeline {
       return {};
     }
     reshape_loops();
-    const std::string obstacle = vectorizer_obstacle(item(), seeds_of(item(), launches_, {.lanes = 4, .rows = 2}));
+    const std::string obstacle = vectorizer_obstacle(item(), sample_shapes(item(), launches_));
     if (obstacle.empty()) {
       const std::vector<Form> forms = list_forms(item(), launches_, costs());
       code_.forms = forms.size();
@@ -207,7 +205,6 @@ class Pipeline {
 
   void make_tile(const Form& form) {
     code_.tile = form.tile;
-
     if (is_tuned() && form.tile.items() > 1 && store_while_leaving(item(), sample_shapes(item(), launches_)))
       optimize(loop_form_passes);
     plan_traffic(form.traffic);
@@ -240,9 +237,7 @@ class Pipeline {
   void place_variables(Form::Plan plan) {
     import_program_variables(item());
     launches_.bundled = plan == Form::bundled;
-    if (launches_.bundled) {
-      launches_.axes = {0, 1, 2};
-    }
+    if (launches_.bundled) launches_.axes = {0, 1, 2};
     const auto interleaved = launches_.bundled ? bundle_groups(item(), launches_, code_.tile) : std::nullopt;
     const Layout declared = place_local_variables(item());
     code_.declared_local_bytes = declared.size();
@@ -267,7 +262,6 @@ class Pipeline {
     for (const Tally& tally : tallies_) keep_tally(item(), tally, launches_.kernel);
     optimize(group_passes);
     if (code_.is_tiny()) optimize(unrolling_passes);
-
     if (optimizes_) skip_idle_atomics(item());
     guard_rotations_by_zero(item());
     if (optimizes_) widen_masks(item(), code_.tile, costs());

@@ -27,6 +27,8 @@ constexpr double worth_turning = 0.85;
 /// Bundles come first where they cost less than one share of tiles, and are tried up to the other.
 constexpr double clear_bundles = 0.6;
 constexpr double doubtful_bundles = 1.7;
+/// One work-item at a time is tried early up to this share of the cost of tiles.
+constexpr double doubtful_scalars = 3;
 constexpr std::uint64_t nearest_cache_bytes = 32U << 10;
 
 /// Of a tile that shows how columns and rows share values.
@@ -80,13 +82,13 @@ class TileChoice {
     return arranged(parts, profile_.has_divergent_loop ? std::max(parts / 2, 1U) : parts);
   }
 
-  /// With half and twice the parts, and with rows in place of columns.
+  /// With rows in place of columns, and with twice and half the parts.
   [[nodiscard]] std::array<Tile, 3> neighbours_of(const Tile& tile) const {
     const unsigned parts = std::bit_floor(tile.parts());
     const unsigned more = parts < 16 && parts <= affordable_ ? 2 * parts : parts;
     const bool is_wide = tile.columns >= tile.rows;
-    return {fitted(std::max(parts / 2, 1U), is_wide ? std::max(tile.columns / 2, 1U) : tile.columns),
-            fitted(more, tile.rows == 1 ? more : tile.columns), fitted(parts, is_wide ? 1 : parts)};
+    return {fitted(parts, is_wide ? 1 : parts), fitted(more, tile.rows == 1 ? more : tile.columns),
+            fitted(std::max(parts / 2, 1U), is_wide ? std::max(tile.columns / 2, 1U) : tile.columns)};
   }
 
  private:
@@ -193,14 +195,17 @@ std::vector<Form> list_forms(Function& item, const Launches& launches, const Tar
   add_if(find_loop_to_repack(item, launches, shapes) != nullptr,
          {.tile = {one_vector.lanes, 4}, .plan = Form::repacked});
   add_if(!find_streamed_stores(item, launches, shapes).empty(), {tile, likeliest.order, Form::streamed});
-  add_if(profile.has_divergent_loop || !profile.has_barrier, {});
   if (favours_scalars) return forms;
-  add_if(profile.has_prefetches, {tile, likeliest.order, Form::plain});
+  add_if(profile.has_divergent_loop ||
+             (!profile.has_barrier && profile.scalar_cost < doubtful_scalars * profile.vector_cost),
+         {});
+  for (const Tile& other : choice.neighbours_of(tile)) add_if(true, {other, likeliest.order});
   add_if(profile.has_narrow_accesses && tile.columns % 2 == 0,
          {{2 * tile.lanes, tile.columns / 2, tile.rows}, likeliest.order});
-  for (const Tile& other : choice.neighbours_of(tile)) add_if(true, {other, likeliest.order});
+  add_if(profile.has_prefetches, {tile, likeliest.order, Form::plain});
   add_if(may_bundle, bundled(!widens_bundles));
   add_if(tile.parts() > 1, {tile, keeps_order ? Order::scheduled : Order::kept});
+  add_if(!profile.has_barrier, {});
   return forms;
 }
 

@@ -1,7 +1,7 @@
 // Moves local and private variables into the scratch memory that the caller provides.
 //
 // A private array whose accesses all have one size is interleaved across the tile, so that the same index in every
-// work-item is one contiguous access:
+// work-item is one contiguous access. So is local memory where each lane is a group of its own.
 //
 //   float a[8];  a[k]   =>   frame[k * tile_items + place_in_tile]
 #include <llvm/Analysis/Utils/Local.h>
@@ -133,9 +133,7 @@ std::optional<Layout> interleave_local_memory(Function& item, const Launches& la
     if (size == 0 || !bytes) return std::nullopt;
     Value* start = builder.CreateInBoundsPtrAdd(item.getArg(local_variables_parameter),
                                                 builder.getInt64(layout.take(*bytes * tile.items(), cache_line)));
-    for (Instruction* access : accesses) {
-      interleave(*access, start, lane, size, tile);
-    }
+    for (Instruction* access : accesses) interleave(*access, start, lane, size, tile);
   }
   return layout.size() != 0 ? std::optional(layout) : std::nullopt;
 }

@@ -231,8 +231,7 @@ bool has_vector_form(const Instruction& instruction) {
   return call == nullptr || runs_per_item(*call) || isTriviallyVectorizable(call->getIntrinsicID());
 }
 
-std::string vectorizer_obstacle(Function& function, const Seeds& seeds) {
-  const Shapes shapes(function, seeds, {.lanes = 2});
+std::string vectorizer_obstacle(Function& function, const Shapes& shapes) {
   for (const Instruction& instruction : instructions(function)) {
     const bool is_cloned = shapes.of(&instruction).is_scalar() || isa<FenceInst>(instruction);
     if (is_cloned || instruction.isTerminator() || has_vector_form(instruction)) continue;

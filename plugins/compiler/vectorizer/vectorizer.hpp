@@ -14,6 +14,8 @@ class TargetTransformInfo;
 
 namespace tenon::compiler {
 
+class Shapes;
+
 /// Leaves only scalars and the control flow that Shapes needs, as far as it can.
 void prepare_for_vectorizer(llvm::Function& function, llvm::TargetMachine& machine);
 
@@ -26,7 +28,7 @@ void drop_local_atomicity(llvm::Function& function);
 bool has_vector_form(const llvm::Instruction& instruction);
 
 /// What keeps a prepared function from being vectorized, or nothing.
-std::string vectorizer_obstacle(llvm::Function& function, const Seeds& seeds);
+std::string vectorizer_obstacle(llvm::Function& function, const Shapes& shapes);
 
 inline constexpr int cache_line = 64;
 inline constexpr unsigned largest_window_bytes = 512;
