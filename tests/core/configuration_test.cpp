@@ -17,7 +17,7 @@ TEST_F(Configuration, EachLayerWinsOverThoseBeforeIt) {
   EXPECT_THAT(in_force(), ElementsAre(home.path() / ".cache/tenon", "default"));
   home.write("etc/conf.d/99-off.yaml.dpkg-old", "not: read");
   for (const std::string file :
-       {"etc/tenon.yaml", "etc/conf.d/10-a.yaml", "etc/conf.d/20-b.yaml", "config/tenon/tenon.yaml", "named.yaml"}) {
+       {"etc/tenon.yaml", "etc/conf.d/10-a.yaml", "etc/conf.d/20-b.yml", "config/tenon/tenon.yaml", "named.yaml"}) {
     const fs::path path = home.write(file, "cache:\n  directory: here\n");
     if (file == "named.yaml") set("TENON_CONFIG", path);
     EXPECT_THAT(in_force(), ElementsAre(path.parent_path() / "here", path.string() + ":2"));

@@ -31,7 +31,7 @@ std::vector<fs::path> yaml_files(const fs::path& directory) {
   std::error_code error;
   for (fs::directory_iterator entry(directory, error), end; entry != end; entry.increment(error)) {
     const std::string name = lower_case(to_text(entry->path().filename()));
-    if (name.ends_with(".yaml") && !name.starts_with('.')) files.push_back(entry->path());
+    if ((name.ends_with(".yaml") || name.ends_with(".yml")) && !name.starts_with('.')) files.push_back(entry->path());
   }
   std::ranges::sort(files);
   return files;

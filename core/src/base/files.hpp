@@ -11,7 +11,7 @@ namespace tenon::detail {
 
 /// Throws `kind` for a file that cannot be read or is larger than `limit`.
 std::string read_file(const fs::path& path, std::size_t limit, ErrorKind kind);
-/// The files NAME.yaml in a folder, sorted. A folder that cannot be listed has none.
+/// The files NAME.yaml and NAME.yml in a folder, sorted. A folder that cannot be listed has none.
 std::vector<fs::path> yaml_files(const fs::path& directory);
 
 }  // namespace tenon::detail
