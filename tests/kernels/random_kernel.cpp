@@ -190,6 +190,7 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
                    "in[$i % 1000]",
                    "in[min($i, 999u)]",
                    "in[$e & 511]",
+                   "in[small]",
                    "p[$e % 8]",
                    "p[$u % 8]",
                    "(uint)((__global const uchar*)in)[min($i, 3999u)]",

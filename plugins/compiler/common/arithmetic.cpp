@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "common/division.hpp"
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/variants.hpp"
 
 namespace tenon::compiler {

@@ -10,8 +10,8 @@
 #include <tenon/sdk/error.hpp>
 
 #include "builtins/shards.hpp"
+#include "common/editing.hpp"
 #include "common/embedded.hpp"
-#include "common/passes.hpp"
 #include "common/primitives.hpp"
 
 namespace tenon::compiler {

@@ -3,7 +3,7 @@
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 
 namespace tenon::compiler {
 using namespace llvm;

@@ -8,6 +8,7 @@
 
 #include "common/calls.hpp"
 #include "common/deferred.hpp"
+#include "common/editing.hpp"
 #include "common/grid_variables.hpp"
 #include "common/passes.hpp"
 #include "common/primitives.hpp"

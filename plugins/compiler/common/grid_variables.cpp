@@ -12,8 +12,8 @@
 
 #include <array>
 
+#include "common/editing.hpp"
 #include "common/loops.hpp"
-#include "common/passes.hpp"
 #include "common/primitives.hpp"
 
 namespace tenon::compiler {

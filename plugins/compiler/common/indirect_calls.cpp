@@ -5,7 +5,7 @@
 #include <llvm/ADT/MapVector.h>
 
 #include "common/calls.hpp"
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 
 namespace tenon::compiler {
 using namespace llvm;

@@ -1,6 +1,5 @@
 #include "common/passes.hpp"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -11,7 +10,6 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <unistd.h>
 
 #include <array>
@@ -125,31 +123,6 @@ std::string emit_code(Module& module, TargetMachine& machine, Order order) {
   run_checked(module, "code generation", [&] { passes.run(module); });
   dump(is_text ? ".ptx" : ".o", [&](raw_ostream& file) { file << code; });
   return std::string(code);
-}
-
-void set_unrolling(Instruction& latch, unsigned times) {
-  LLVMContext& context = latch.getContext();
-  MDNode* request =
-      times == 1 ? MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"))
-                 : MDNode::get(context, {MDString::get(context, "llvm.loop.unroll.count"),
-                                         ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), times))});
-  MDNode* loop = MDNode::getDistinct(context, {nullptr, request});
-  loop->replaceOperandWith(0, loop);
-  latch.setMetadata(LLVMContext::MD_loop, loop);
-}
-
-void absorb(ArrayRef<CallInst*> calls) {
-  Function* callee = calls.front()->getCalledFunction();
-  Function* caller = calls.front()->getFunction();
-  // The caller takes the callee's place in the debug information, so that lines keep their scope.
-  DISubprogram* scope = callee->getSubprogram();
-  callee->setSubprogram(nullptr);
-  for (CallInst* call : calls) {
-    InlineFunctionInfo info;
-    InlineFunction(*call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
-  }
-  caller->setSubprogram(scope);
-  callee->eraseFromParent();
 }
 
 }  // namespace tenon::compiler

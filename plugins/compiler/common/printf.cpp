@@ -9,7 +9,7 @@
 #include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/program.hpp"
 
 namespace tenon::compiler {

@@ -14,7 +14,7 @@
 #include <map>
 
 #include "common/calls.hpp"
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 
 namespace tenon::compiler {
 using namespace llvm;

@@ -9,7 +9,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "common/calls.hpp"
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/primitives.hpp"
 
 namespace tenon::compiler {

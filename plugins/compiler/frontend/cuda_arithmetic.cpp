@@ -7,7 +7,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "common/calls.hpp"
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/program.hpp"
 #include "frontend/cuda.hpp"
 

@@ -8,8 +8,8 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "common/editing.hpp"
 #include "common/loops.hpp"
-#include "common/passes.hpp"
 #include "host/lowering.hpp"
 
 namespace tenon::compiler::host {

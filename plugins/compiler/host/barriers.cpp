@@ -10,7 +10,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/places.hpp"
 #include "host/lowering.hpp"
 #include "host/recomputing.hpp"

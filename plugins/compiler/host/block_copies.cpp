@@ -7,7 +7,7 @@
 
 #include <bit>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "host/lowering.hpp"
 
 namespace tenon::compiler::host {

@@ -13,7 +13,7 @@
 #include <array>
 #include <cstddef>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/places.hpp"
 #include "common/program.hpp"
 #include "host/failures.hpp"

@@ -6,7 +6,7 @@
 // Where groups run out, the spare lanes repeat the last group in lockstep, and store what it stores.
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "host/lowering.hpp"
 #include "host/profile.hpp"
 #include "vectorizer/access_groups.hpp"

@@ -9,7 +9,6 @@
 
 #include <cstddef>
 
-#include "common/passes.hpp"
 #include "common/places.hpp"
 #include "host/lowering.hpp"
 

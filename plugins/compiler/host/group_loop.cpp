@@ -10,7 +10,7 @@
 // after each.
 #include <llvm/IR/Module.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/program.hpp"
 #include "host/failures.hpp"
 #include "host/lowering.hpp"

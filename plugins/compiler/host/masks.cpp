@@ -7,7 +7,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "host/lowering.hpp"
 #include "host/tiling.hpp"
 

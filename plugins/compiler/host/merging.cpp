@@ -10,8 +10,8 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "common/editing.hpp"
 #include "common/loops.hpp"
-#include "common/passes.hpp"
 #include "host/lowering.hpp"
 #include "host/recomputing.hpp"
 #include "vectorizer/access_groups.hpp"

@@ -13,6 +13,7 @@
 #include <llvm/TargetParser/SubtargetFeature.h>
 
 #include "common/deferred.hpp"
+#include "common/editing.hpp"
 #include "common/passes.hpp"
 #include "host/lowering.hpp"
 #include "host/tiling.hpp"

@@ -5,8 +5,8 @@
 
 #include <array>
 
+#include "common/editing.hpp"
 #include "common/loops.hpp"
-#include "common/passes.hpp"
 #include "common/places.hpp"
 #include "common/program.hpp"
 #include "host/failures.hpp"

@@ -9,8 +9,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "common/editing.hpp"
 #include "common/loops.hpp"
-#include "common/passes.hpp"
 #include "common/variants.hpp"
 #include "host/lowering.hpp"
 #include "vectorizer/vectorizer.hpp"

@@ -5,7 +5,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "host/lowering.hpp"
 
 namespace tenon::compiler::host {

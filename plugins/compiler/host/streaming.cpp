@@ -2,7 +2,7 @@
 // then need not fetch each line before it is overwritten.
 #include <llvm/Analysis/ValueTracking.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "host/lowering.hpp"
 #include "vectorizer/memory.hpp"
 

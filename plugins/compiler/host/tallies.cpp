@@ -6,7 +6,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "host/failures.hpp"
 #include "host/lowering.hpp"
 #include "vectorizer/vectorizer.hpp"

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "common/editing.hpp"
 #include "common/passes.hpp"
 #include "host/lowering.hpp"
 #include "host/profile.hpp"

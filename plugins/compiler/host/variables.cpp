@@ -8,7 +8,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/program.hpp"
 #include "host/lowering.hpp"
 #include "vectorizer/vectorizer.hpp"

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/program.hpp"
 #include "common/variants.hpp"
 #include "host/lowering.hpp"

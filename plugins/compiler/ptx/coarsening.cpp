@@ -8,7 +8,7 @@
 #include <bit>
 #include <tenon/sdk/grid.hpp>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/program.hpp"
 #include "ptx/lowering.hpp"
 

@@ -15,7 +15,7 @@
 #include <cstddef>
 #include <tenon/sdk/grid.hpp>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/primitives.hpp"
 #include "common/program.hpp"
 #include "common/variants.hpp"

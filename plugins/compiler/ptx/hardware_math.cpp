@@ -9,7 +9,7 @@
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/primitives.hpp"
 #include "ptx/lowering.hpp"
 

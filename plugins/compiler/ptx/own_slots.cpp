@@ -10,7 +10,7 @@
 
 #include <set>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/program.hpp"
 #include "ptx/lowering.hpp"
 #include "ptx/sum.hpp"

@@ -6,6 +6,7 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "common/editing.hpp"
 #include "common/passes.hpp"
 #include "common/variants.hpp"
 #include "ptx/architecture.hpp"

@@ -12,7 +12,7 @@
 
 #include <cmath>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "ptx/lowering.hpp"
 
 namespace tenon::compiler::ptx {

@@ -7,7 +7,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "common/program.hpp"
 #include "common/variants.hpp"
 #include "ptx/lowering.hpp"

@@ -7,7 +7,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "ptx/lowering.hpp"
 
 namespace tenon::compiler::ptx {

@@ -1,6 +1,6 @@
 #include "vectorizer/item_loop.hpp"
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 
 namespace tenon::compiler {
 using namespace llvm;

@@ -11,8 +11,8 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "common/editing.hpp"
 #include "common/loops.hpp"
-#include "common/passes.hpp"
 #include "common/primitives.hpp"
 #include "common/variants.hpp"
 #include "vectorizer/memory.hpp"

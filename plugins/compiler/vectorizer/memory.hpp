@@ -78,6 +78,7 @@ class Access {
   Loaded emit_through_words();
   Loaded emit_scattered();
   [[nodiscard]] llvm::SmallVector<Run> runs() const;
+  llvm::SmallVector<llvm::Value*> addresses_from_bytes(unsigned part);
   llvm::SmallVector<llvm::Value*> lane_addresses(unsigned part);
   void load_run(const Run& run, llvm::ArrayRef<llvm::Value*> addresses, unsigned part, Loaded& loaded);
   void store_run(const Run& run, llvm::ArrayRef<llvm::Value*> addresses, unsigned part);

@@ -7,7 +7,7 @@
 //                                      while (!cmpxchg(p, seen, copy))
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "common/passes.hpp"
+#include "common/editing.hpp"
 #include "vectorizer/item_loop.hpp"
 #include "vectorizer/memory.hpp"
 

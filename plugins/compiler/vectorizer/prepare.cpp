@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "common/editing.hpp"
 #include "common/passes.hpp"
 #include "common/primitives.hpp"
 #include "vectorizer/shapes.hpp"

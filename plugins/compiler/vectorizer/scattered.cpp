@@ -42,17 +42,20 @@ void transpose_blocks(IRBuilder<>& builder, SmallVector<Value*>& vectors, unsign
   }
 }
 
-/// Each move out of a vector is slow, so words leave in pairs.
+/// Each move out of a vector is slow, so integers leave 64 bits at a time. They come out unsigned.
 SmallVector<Value*> elements_of(IRBuilder<>& builder, Value* vector, unsigned lanes) {
+  const unsigned bits = vector->getType()->isIntOrIntVectorTy() ? vector->getType()->getScalarSizeInBits() : 64;
+  const unsigned together = std::min(64 / bits, lanes);
   SmallVector<Value*> elements;
-  if (!vector->getType()->isIntOrIntVectorTy(32) || lanes == 1) {
-    for (const std::uint64_t lane : seq(lanes)) elements.push_back(builder.CreateExtractElement(vector, lane));
-    return elements;
-  }
-  Value* pairs = builder.CreateBitCast(vector, FixedVectorType::get(builder.getInt64Ty(), lanes / 2));
-  for (const std::uint64_t index : seq(lanes / 2)) {
-    Value* pair = builder.CreateFreeze(builder.CreateExtractElement(pairs, index));
-    append_range(elements, std::array{builder.CreateAnd(pair, UINT32_MAX), builder.CreateLShr(pair, 32)});
+  if (together > 1)
+    vector = builder.CreateBitCast(vector, FixedVectorType::get(builder.getIntNTy(together * bits), lanes / together));
+  for (const std::uint64_t index : seq(lanes / together)) {
+    Value* word = builder.CreateFreeze(builder.CreateExtractElement(vector, index));
+    for (const std::uint64_t place : seq(together)) {
+      elements.push_back(together == 1 ? word
+                                       : builder.CreateAnd(builder.CreateLShr(word, place * bits),
+                                                           maskTrailingOnes<std::uint64_t>(bits)));
+    }
   }
   return elements;
 }
@@ -173,6 +176,23 @@ SmallVector<Access::Run> Access::runs() const {
   return found;
 }
 
+/// Where a byte indexes a table, it leaves its vector before it is widened. Empty for other addresses.
+SmallVector<Value*> Access::addresses_from_bytes(unsigned part) {
+  auto* step = dyn_cast<GetElementPtrInst>(pointer_);
+  const auto* index = step != nullptr ? dyn_cast<ZExtInst>(step->getOperand(step->getNumOperands() - 1)) : nullptr;
+  const auto is_uniform = [&](const Value* value) { return values_.shapes.of(value).kind == Shape::uniform; };
+  if (index == nullptr || !index->getSrcTy()->isIntegerTy(8) || !all_of(drop_end(step->operands()), is_uniform))
+    return {};
+  auto operands =
+      to_vector(map_range(step->operand_values(), [&](Value* value) { return values_.first(value, part); }));
+  SmallVector<Value*> each;
+  for (Value* byte : elements_of(builder_, values_.vector(index->getOperand(0), part), values_.tile.lanes)) {
+    operands.back() = builder_.CreateZExt(byte, builder_.getInt64Ty());
+    each.push_back(builder_.CreateGEP(step->getSourceElementType(), operands[0], ArrayRef(operands).drop_front()));
+  }
+  return each;
+}
+
 /// Those of inactive lanes lead to the start of the object, which holds the whole group for some active lane.
 SmallVector<Value*> Access::lane_addresses(unsigned part) {
   const unsigned count = values_.tile.lanes;
@@ -184,6 +204,8 @@ SmallVector<Value*> Access::lane_addresses(unsigned part) {
       each.push_back(values_.advance(start, address_.distance(first, lane)));
     return each;
   }
+  if (mask_.empty()) each = addresses_from_bytes(part);
+  if (!each.empty()) return each;
   auto [base, offsets] = addresses(part);
   if (Value* active = lanes(part)) {
     const std::int64_t lowest = std::ranges::min(group_.members, {}, &AccessGroup::Member::offset).offset;
