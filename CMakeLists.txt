@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Tenon VERSION 0.1.0 DESCRIPTION "A compute runtime with backend plugins" LANGUAGES C CXX)
 
 option(TENON_BUILD_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
@@ -6,10 +6,18 @@ option(TENON_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(TENON_SANITIZE "" CACHE STRING "Clang's sanitizers to build with, such as address,undefined")
 set(TENON_BUILT_COMPILER "" CACHE FILEPATH "Another build's tenon-compiler, to use instead of building one")
 
+# The newest packaged cross-compiler for Windows is a release behind.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16 AND NOT MINGW)
+  message(FATAL_ERROR "Tenon needs GCC 16, and ${CMAKE_CXX_COMPILER} is version ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
 include(GNUInstallDirs)
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# There are no modules, and a source that is scanned for them cannot join a unity build.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${TENON_WARNINGS_AS_ERRORS})
 # Designated initializers leave fields at their defaults on purpose.

@@ -1,5 +1,4 @@
-find_package(Boost 1.74 REQUIRED)
-find_package(fmt REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(yaml-cpp REQUIRED)
@@ -55,14 +54,14 @@ set_target_properties(tenon PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
-target_compile_features(tenon PUBLIC cxx_std_20)
+target_compile_features(tenon PUBLIC cxx_std_23)
 target_compile_definitions(tenon PRIVATE TENON_BUILDING_LIBRARY TENON_VERSION="${PROJECT_VERSION}")
 target_include_directories(tenon
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src ${XXHASH_INCLUDE_DIR})
 target_link_libraries(tenon
   PUBLIC Threads::Threads
-  PRIVATE tenon_protocol Boost::headers fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog yaml-cpp ${XXHASH_LIBRARY}
+  PRIVATE tenon_protocol Boost::headers nlohmann_json::nlohmann_json spdlog::spdlog yaml-cpp ${XXHASH_LIBRARY}
           ${CMAKE_DL_LIBS})
 if(NOT WIN32)
   target_link_options(tenon PRIVATE
@@ -71,7 +70,7 @@ endif()
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Tenon)
-write_basic_package_version_file(TenonConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(TenonConfigVersion.cmake COMPATIBILITY SemanticVersion)
 install(TARGETS tenon EXPORT TenonTargets LIBRARY COMPONENT library NAMELINK_COMPONENT development
         RUNTIME COMPONENT library ARCHIVE COMPONENT development)
 install(DIRECTORY include/ TYPE INCLUDE COMPONENT development)

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdio>
 #include <numeric>
+#include <print>
 #include <tenon/tenon.hpp>
 #include <vector>
 
@@ -31,10 +32,10 @@ int main() try {
   const int n = 1 << 20;
   std::vector<float> x(n);
   std::iota(x.begin(), x.end(), 0.0F);
-  std::printf("y += 2 * x on %d floats, with the copies in and out\n", n);
-  std::printf("Started %s and compiled for it in %.1f ms; a first run elsewhere does that too.\n\n",
-              engine.device().id().c_str(), compile_time);
-  std::printf("%-10s %12s %12s  %-7s %s\n", "device", "first run", "second run", "result", "name");
+  std::println("y += 2 * x on {} floats, with the copies in and out", n);
+  std::println("Started {} and compiled for it in {:.1f} ms; a first run elsewhere does that too.\n",
+               engine.device().id(), compile_time);
+  std::println("{:10} {:>12} {:>12}  {:7} {}", "device", "first run", "second run", "result", "name");
 
   bool all_right = true;
   for (const tenon::Device& device : engine.devices()) {
@@ -45,8 +46,8 @@ int main() try {
 
     const bool right = std::ranges::equal(y, x, [](float result, float input) { return result == 1 + (4 * input); });
     all_right = all_right && right;
-    std::printf("%-10s %9.2f ms %9.2f ms  %-7s %s\n", device.id().c_str(), first, second, right ? "right" : "WRONG",
-                device.info().name.c_str());
+    std::println("{:10} {:9.2f} ms {:9.2f} ms  {:7} {}", device.id(), first, second, right ? "right" : "WRONG",
+                 device.info().name);
   }
   return all_right ? 0 : 1;
 } catch (const std::exception& error) {

@@ -1,6 +1,7 @@
 // Buffers and queues: one queue copies the next piece in while another computes. Events keep them in order.
 #include <cstdio>
 #include <numeric>
+#include <print>
 #include <tenon/tenon.hpp>
 
 int main() try {
@@ -24,8 +25,8 @@ int main() try {
   }
   kernels.read(host, buffer);
 
-  std::printf("sum: %lld\n", std::accumulate(host.begin(), host.end(), 0LL));
-  std::printf("the last kernel took %.1f us\n", std::chrono::duration<double, std::micro>(last.duration()).count());
+  std::println("sum: {}", std::accumulate(host.begin(), host.end(), 0LL));
+  std::println("the last kernel took {:.1f} us", std::chrono::duration<double, std::micro>(last.duration()).count());
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdio>
 #include <numeric>
+#include <print>
 #include <tenon/tenon.hpp>
 #include <vector>
 
@@ -29,7 +30,7 @@ int main() try {
   engine.execute(sum, {.global = sums.size() * group, .local = group}, sums, x, x.size(),
                  tenon::local_memory<int>(group));
 
-  std::printf("1 + 2 + ... + %zu = %d\n", x.size(), std::accumulate(sums.begin(), sums.end(), 0));
+  std::println("1 + 2 + ... + {} = {}", x.size(), std::accumulate(sums.begin(), sums.end(), 0));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,5 +1,6 @@
 // CUDA C++: a template kernel, instantiated by name.
 #include <cstdio>
+#include <print>
 #include <tenon/tenon.hpp>
 #include <vector>
 
@@ -21,7 +22,7 @@ int main() try {
   std::vector<double> x{1, 2, 3, 4};
   // `global` counts threads, not blocks: this is <<<2, 32>>>.
   engine.execute(cube, {.global = 64, .local = 32}, x, x.size());
-  std::printf("cubes: %g %g %g %g\n", x[0], x[1], x[2], x[3]);
+  std::println("cubes: {} {} {} {}", x[0], x[1], x[2], x[3]);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,5 +1,6 @@
 // A kernel as a plain function from one vector to another.
 #include <cstdio>
+#include <print>
 #include <tenon/tenon.hpp>
 #include <vector>
 
@@ -15,7 +16,7 @@ int main() try {
       engine, "count bits", code, {.compile = {.device = engine.device().id()}});
 
   const std::vector<unsigned char> counts = count_bits({0, 1, 255, 0xffffffff});
-  std::printf("bits set: %d %d %d %d\n", counts[0], counts[1], counts[2], counts[3]);
+  std::println("bits set: {} {} {} {}", counts[0], counts[1], counts[2], counts[3]);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,6 +1,6 @@
 // A unified buffer follows a kernel from device to device, and is copied only where it is stale.
-#include <cinttypes>
 #include <cstdio>
+#include <print>
 #include <tenon/tenon.hpp>
 
 int main() try {
@@ -13,10 +13,10 @@ int main() try {
     for (int again = 0; again < 10; ++again, ++launches) {
       engine.execute(count, {.global = counts.size(), .device = device.id()}, counts);
     }
-    std::printf("after 10 launches on %s: %" PRIu64 " transfer(s) in all\n", device.id().c_str(), counts.transfers());
+    std::println("after 10 launches on {}: {} transfer(s) in all", device.id(), counts.transfers());
   }
   const int counted = counts.read().back();
-  std::printf("the buffer counted %d of %d launches\n", counted, launches);
+  std::println("the buffer counted {} of {} launches", counted, launches);
   return counted == launches ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

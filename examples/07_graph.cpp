@@ -1,5 +1,6 @@
 // A graph: commands recorded once, replayed with one call, and given new arguments without recording again.
 #include <cstdio>
+#include <print>
 #include <tenon/tenon.hpp>
 #include <vector>
 
@@ -23,7 +24,7 @@ int main() try {
     graph.set_argument(1, "term", digit);
     queue.replay(graph);
   }
-  std::printf("digits: %d\n", queue.read(x).front());
+  std::println("digits: {}", queue.read(x).front());
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,5 +1,6 @@
 // What mistakes and cancellation look like. Each is an exception of its own type, and the engine works on.
 #include <cstdio>
+#include <print>
 #include <stop_token>
 #include <tenon/tenon.hpp>
 #include <vector>
@@ -9,7 +10,7 @@ void show(const char* title, const auto& action) {
   try {
     action();
   } catch (const Expected& error) {
-    std::printf("-- %s\n%s\n\n", title, error.what());
+    std::println("-- {}\n{}\n", title, error.what());
   }
 }
 
@@ -29,7 +30,7 @@ int main() try {
   show<tenon::Cancelled>("cancelled", [&] { engine.execute(fill, {.global = 4, .stop = cancel.get_token()}, floats); });
 
   engine.execute(fill, {.global = 4}, floats);
-  std::printf("still working: %g\n", floats.back());
+  std::println("still working: {}", floats.back());
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

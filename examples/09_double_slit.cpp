@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <fstream>
 #include <numbers>
+#include <print>
 #include <string>
 #include <tenon/tenon.hpp>
 #include <utility>
@@ -79,8 +80,8 @@ int main(int count, char** words) try {
   const tenon::Buffer<char> pixels = context.allocate<char>(3 * calm.size());
   queue.launch(program.kernel("paint"), {.global = {width, height}}, pixels, now);
   write_picture(path, queue.read(pixels));
-  std::printf("%d steps of %d x %d cells on %s in %.3f s; wrote %s\n", steps, width, height,
-              context.device().id().c_str(), time.count(), path.c_str());
+  std::println("{} steps of {} x {} cells on {} in {:.3f} s; wrote {}", steps, width, height, context.device().id(),
+               time.count(), path);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -20,9 +20,9 @@ tar -c -C "${TENON_PIGLIT_ROOT:-/usr/lib/$(g++ -print-multiarch)/piglit}" tests/
   tar -x -C "$stage/tree/piglit"
 printf '%s\n' "$PWD" "$build" "$(git describe --always --dirty)" >"$stage/tree/origin"
 
-# The host's own C and C++ runtimes and OpenCL loader must serve its drivers, and so must its CUDA libraries.
+# The host's own C library and OpenCL loader must serve its drivers, and so must its CUDA libraries.
 # CMake brings libxml2.
-readonly from_host='/(ld-linux[^/]*|lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+|OpenCL|cu[a-zL]*|nvrtc|xml2|icu[a-z]*))\.so'
+readonly from_host='/(ld-linux[^/]*|lib(c|m|mvec|dl|rt|pthread|OpenCL|cu[a-zL]*|nvrtc|xml2|icu[a-z]*))\.so'
 binaries=()
 while IFS= read -r -d '' file; do
   if [[ $(head -c 4 "$file" | tr -d '\0') == $'\177ELF' ]]; then binaries+=("$file"); fi
@@ -32,6 +32,7 @@ mapfile -t libraries < <(ldd "${binaries[@]}" | sed -n 's/.* => \(\/.*\) (0x.*/\
   grep -v -E "$from_host" | grep -v -F -e "$stage" -e "$build")
 
 cp --dereference "${libraries[@]}" "$stage/tree/libraries"
+strip --strip-unneeded "$stage/tree/libraries"/*
 
 # CMake has zstd built in, and the host needs CMake anyway.
 cmake -E chdir "$stage/tree" cmake -E tar c "$output/tree.tar.zst" --zstd .

@@ -8,5 +8,5 @@ shift
 paths=$(readlink -f "$@")
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' "$build/compile_commands.json" | sort -u | while IFS= read -r unit; do
   if grep -q -F -e "$paths" - "$unit" <<<"$unit"; then printf '%s\0' "$unit"; fi
-done | xargs -0 -r -n 1 -P "$(nproc)" clang-tidy-19 -p "$build" --config-file=.clang-tidy --quiet \
+done | xargs -0 -r -n 1 -P "$(nproc)" clang-tidy-22 -p "$build" --config-file=.clang-tidy --quiet \
   --extra-arg=-fno-caret-diagnostics

@@ -3,7 +3,7 @@ add_library(Tenon::sdk ALIAS tenon_sdk)
 set_target_properties(tenon_sdk PROPERTIES EXPORT_NAME sdk)
 target_include_directories(tenon_sdk INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(tenon_sdk INTERFACE cxx_std_20)
+target_compile_features(tenon_sdk INTERFACE cxx_std_23)
 
 # Between the core and the compiler worker only, so it is not installed.
 add_library(tenon_protocol INTERFACE)

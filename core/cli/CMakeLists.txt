@@ -1,11 +1,10 @@
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # What reads and writes the user's data, apart from the program so that tests can call it.
 add_library(tenon_cli_data STATIC arguments.cpp array.cpp compare.cpp layout.cpp npy.cpp numbers.cpp)
 target_include_directories(tenon_cli_data PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ../src)
-target_link_libraries(tenon_cli_data PUBLIC Tenon::tenon Tenon::sdk fmt::fmt)
+target_link_libraries(tenon_cli_data PUBLIC Tenon::tenon Tenon::sdk)
 
 add_executable(tenon_cli
   bench.cpp doctor.cpp json.cpp listings.cpp main.cpp output_file.cpp platform_${platform}.cpp run.cpp text.cpp)

@@ -1,7 +1,6 @@
 #include "arguments.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <optional>
 
 #include "support.hpp"
@@ -114,8 +113,8 @@ Binding bind_one(const Parameter& parameter, std::size_t position, const Value& 
 std::string declaration(const Signature& signature, std::size_t position) {
   const Parameter& parameter = signature.parameters[position];
   const std::string label = parameter_label(signature, position);
-  if (parameter.type_name.empty()) return fmt::format("'{}' ({} bytes)", label, parameter.type.size);
-  return fmt::format("'{}' ({})", label, parameter.type_name);
+  if (parameter.type_name.empty()) return std::format("'{}' ({} bytes)", label, parameter.type.size);
+  return std::format("'{}' ({})", label, parameter.type_name);
 }
 
 }  // namespace
@@ -141,7 +140,7 @@ std::vector<Binding> bind_arguments(const Signature& signature, Language languag
   for (std::size_t position = 0; position < given.size(); ++position) {
     if (given[position] == nullptr) missing.push_back(declaration(signature, position));
   }
-  if (!missing.empty()) fail("{}: an argument NAME=VALUE is missing for {}", signature.name, fmt::join(missing, ", "));
+  if (!missing.empty()) fail("{}: an argument NAME=VALUE is missing for {:n:}", signature.name, missing);
 
   std::vector<Binding> bindings;
   bindings.reserve(given.size());
@@ -160,7 +159,7 @@ std::size_t find_parameter(const Signature& signature, const std::string& name) 
     known.push_back(declaration(signature, position));
   }
   if (known.empty()) known.emplace_back("none");
-  fail("{} has no parameter '{}'; it has {}", signature.name, name, fmt::join(known, ", "));
+  fail("{} has no parameter '{}'; it has {:n:}", signature.name, name, known);
 }
 
 std::string parameter_label(const Signature& signature, std::size_t position) {

@@ -55,7 +55,7 @@ class Bench {
       : engine_(engine),
         context_(context),
         queue_(context.default_queue()),
-        program_(context.build({bench_source, "bench.cl"}, {.defines = {fmt::format("CHAINS={}", chains)}})),
+        program_(context.build({bench_source, "bench.cl"}, {.defines = {std::format("CHAINS={}", chains)}})),
         length_(length),
         announce_(std::move(announce)) {}
 
@@ -164,7 +164,7 @@ Outcome bench(const std::vector<std::string>& selectors, Seconds length) {
   std::vector<Device> devices = selectors.empty() ? engine.devices() : std::vector<Device>();
   // The measurements are OpenCL C. A device that takes none is a failure only where it is named.
   std::erase_if(devices, [](const Device& device) {
-    return std::ranges::count(device.info().languages, Language::opencl_c) == 0;
+    return !std::ranges::contains(device.info().languages, Language::opencl_c);
   });
   for (const std::string& selector : selectors) devices.push_back(engine.device(selector));
   // Asking for the default device gives the reason that there is none.
@@ -175,9 +175,9 @@ Outcome bench(const std::vector<std::string>& selectors, Seconds length) {
   std::string failure;
   for (const Device& device : devices) {
     const auto& entry = report.devices.emplace_back(measure(engine, device, length, [&](const char* step) {
-      progress.show(fmt::format("[{}/{}] {}: {}", report.devices.size() + 1, devices.size(), device.id(), step));
+      progress.show(std::format("[{}/{}] {}: {}", report.devices.size() + 1, devices.size(), device.id(), step));
     }));
-    if (!entry.error.empty()) failure += fmt::format("{}{}: {}", failure.empty() ? "" : "\n", device.id(), entry.error);
+    if (!entry.error.empty()) failure += std::format("{}{}: {}", failure.empty() ? "" : "\n", device.id(), entry.error);
   }
   return {report, failure};
 }

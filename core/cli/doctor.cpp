@@ -1,6 +1,6 @@
 // `tenon doctor`: tries every part of the installation, each plugin in a process of its own.
-#include <fmt/format.h>
 
+#include <format>
 #include <numeric>
 #include <tenon/error.hpp>
 
@@ -37,7 +37,7 @@ std::string switch_of(const PluginInfo& plugin) { return "backends." + plugin.na
 Finding finding_for(const PluginInfo& plugin) {
   switch (plugin.status) {
     case PluginStatus::ready:
-      return {"ok", plugin.name, fmt::format("{} device(s), from {}", plugin.device_count, plugin.library)};
+      return {"ok", plugin.name, std::format("{} device(s), from {}", plugin.device_count, plugin.library)};
     case PluginStatus::disabled:
       return {"absent", plugin.name, plugin.reason, "`tenon config` shows the file and line that set it"};
     case PluginStatus::failed:
@@ -55,16 +55,15 @@ Findings examine(const PluginInfo& plugin, Seconds limit, EngineOptions& survivo
   if (failure.empty() && !output.empty()) return diagnosis_from_json(output).findings;
   survivors.settings.push_back({switch_of(plugin), "false"});
   return {{"problem", plugin.name,
-           fmt::format("a process that used {} {}", plugin.library, failure.empty() ? "exited early" : failure),
+           std::format("a process that used {} {}", plugin.library, failure.empty() ? "exited early" : failure),
            "reinstall the plugin or its driver, or set " + switch_of(plugin) + " to false"}};
 }
 
 void add_missing_plugins(const Engine& engine, Findings& findings) {
   const std::vector<PluginInfo> installed = engine.plugins();
   for (const std::string name : {TENON_BUNDLED_PLUGINS}) {
-    if (std::ranges::count(installed, name, &PluginInfo::name) != 0) continue;
-    findings.push_back({"absent", name,
-                        fmt::format("no manifest for it is in {}", fmt::join(engine.plugin_directories(), ", ")),
+    if (std::ranges::contains(installed, name, &PluginInfo::name)) continue;
+    findings.push_back({"absent", name, std::format("no manifest for it is in {:n:}", engine.plugin_directories()),
                         "install tenon-plugin-" + name + ", or add its folder to TENON_PLUGIN_PATH"});
   }
 }
@@ -75,7 +74,7 @@ Finding examine_compiler(const RuntimeInfo& runtime) {
 }
 
 Finding examine_cache(const CacheInfo& cache) {
-  if (cache.problem.empty()) return {"ok", "cache", fmt::format("{} entries in {}", cache.entries, cache.directory)};
+  if (cache.problem.empty()) return {"ok", "cache", std::format("{} entries in {}", cache.entries, cache.directory)};
   return {"absent", "cache", "kernels compile at every start: " + cache.problem,
           "it needs cache.enabled, and a cache.directory or TENON_CACHE_DIR that only you can write"};
 }
@@ -112,7 +111,7 @@ Outcome doctor(Seconds limit) {
     findings = {{"problem", "configuration", error.what(), "nothing else can be examined until this is corrected"}};
   }
   const auto problems = std::ranges::count(findings, "problem", &Finding::status);
-  return {Diagnosis{findings}, problems == 0 ? "" : fmt::format("found {} problem(s)", problems)};
+  return {Diagnosis{findings}, problems == 0 ? "" : std::format("found {} problem(s)", problems)};
 }
 
 Outcome probe(const std::string& plugin) {
@@ -121,9 +120,9 @@ Outcome probe(const std::string& plugin) {
   const PluginInfo info = engine.probe(plugin);
   Findings findings{finding_for(info)};
   for (std::size_t index = 0; index < info.device_count; ++index) {
-    const Device device = engine.device(fmt::format("{}:{}", plugin, index));
+    const Device device = engine.device(std::format("{}:{}", plugin, index));
     for (const auto& [language, source] : trial_kernels) {
-      if (std::ranges::count(device.info().languages, language) == 0) continue;
+      if (!std::ranges::contains(device.info().languages, language)) continue;
       findings.push_back(try_kernel(engine, device, language, source));
     }
   }

@@ -1,6 +1,7 @@
 // The commands that only ask the engine.
 #include <tenon/error.hpp>
 
+#include <print>
 #include "commands.hpp"
 #include "support.hpp"
 
@@ -12,7 +13,7 @@ Outcome list_devices() {
   try {
     chosen = engine.device();
   } catch (const Unavailable& error) {
-    fmt::print(stderr, "tenon: {}\n", error.what());
+    std::println(stderr, "tenon: {}", error.what());
   }
   DeviceList list;
   for (const Device& device : engine.devices()) {
@@ -27,7 +28,7 @@ Outcome list_plugins() {
   for (PluginInfo& plugin : list.plugins) {
     if (plugin.status == PluginStatus::not_loaded) plugin = engine.probe(plugin.name);
   }
-  if (list.plugins.empty()) fmt::print(stderr, "tenon: no plugin is installed; `tenon doctor` tells how to get one\n");
+  if (list.plugins.empty()) std::println(stderr, "tenon: no plugin is installed; `tenon doctor` tells how to get one");
   return {list};
 }
 

@@ -1,5 +1,4 @@
 // The `tenon` command: its options and its exit status.
-#include <fmt/format.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -7,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <print>
 
 #include "commands.hpp"
 #include "platform.hpp"
@@ -38,7 +38,7 @@ std::string parse_text(const std::string& text) {
 Language parse_language(const std::string& text) {
   constexpr std::array names{"opencl", "cuda", "ptx", "cubin", "spirv", "native"};
   const auto* found = std::ranges::find(names, lower_case(text));
-  if (found == names.end()) fail("'{}' is not one of {}", text, fmt::join(names, ", "));
+  if (found == names.end()) fail("'{}' is not one of {:n:}", text, names);
   return static_cast<Language>(found - names.begin());
 }
 
@@ -100,7 +100,7 @@ class CommandLine {
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const std::runtime_error& error) {
-      fmt::print(stderr, "tenon: {}\nFor the options, add --help.\n", error.what());
+      std::println(stderr, "tenon: {}\nFor the options, add --help.", error.what());
       return wrong_usage;
     }
     CLI::App* chosen = &app_;

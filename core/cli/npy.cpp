@@ -1,7 +1,6 @@
 #include "npy.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <istream>
 
 #include "support.hpp"
@@ -96,8 +95,8 @@ Layout parse_type_code(std::string_view code) {
   const std::string_view kind = code.substr(code.find_first_of("<>|=") == 0 ? 1 : 0);
   if (kind.starts_with('V')) return {.size = checked_product(parse_count(kind.substr(1)), 1)};
   for (const ScalarTraits& type : number_types()) {
-    const bool is_complex = type.kind == 'f' && kind == fmt::format("c{}", 2 * type.size);
-    if (!is_complex && kind != fmt::format("{}{}", type.kind, type.size)) continue;
+    const bool is_complex = type.kind == 'f' && kind == std::format("c{}", 2 * type.size);
+    if (!is_complex && kind != std::format("{}{}", type.kind, type.size)) continue;
     if (code.starts_with('>') && type.size > 1) {
       fail("its byte order is big-endian ('{}'); save a.astype(a.dtype.newbyteorder('<'))", code);
     }
@@ -137,23 +136,23 @@ std::string read_bytes(std::istream& file, std::size_t count) {
 
 std::string type_code(Scalar scalar) {
   const ScalarTraits& type = traits_of(npy_scalar(scalar));
-  return fmt::format("'{}{}{}'", type.size == 1 ? '|' : '<', type.kind, type.size);
+  return std::format("'{}{}{}'", type.size == 1 ? '|' : '<', type.kind, type.size);
 }
 
 std::string record_type(const Layout& layout) {
   std::vector<std::string> members;
   std::size_t end = 0;
   const auto pad_to = [&](std::size_t offset) {
-    if (offset > end) members.push_back(fmt::format("('', '|V{}')", offset - end));
+    if (offset > end) members.push_back(std::format("('', '|V{}')", offset - end));
   };
   for (std::size_t index = 0; const Field& field : layout.fields) {
     pad_to(field.offset);
-    const std::string shape = field.count == 1 ? "" : fmt::format(", ({},)", field.count);
-    members.push_back(fmt::format("('f{}', {}{})", index++, type_code(field.scalar), shape));
+    const std::string shape = field.count == 1 ? "" : std::format(", ({},)", field.count);
+    members.push_back(std::format("('f{}', {}{})", index++, type_code(field.scalar), shape));
     end = field.offset + field.bytes();
   }
   pad_to(layout.size);
-  return fmt::format("[{}]", fmt::join(members, ", "));
+  return std::format("{::}", members);
 }
 
 }  // namespace
@@ -198,7 +197,7 @@ NpyHeader NpyHeader::read(std::istream& file) {
 
 std::string NpyHeader::encode() const {
   constexpr std::size_t alignment = 64;
-  std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}", descr, shape_text());
+  std::string text = std::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}", descr, shape_text());
   const int written_version = text.size() + alignment > UINT16_MAX ? std::max(version, 2) : version;
   const std::size_t length_bytes = written_version == 1 ? 2 : 4;
   std::string start = std::string(magic) + static_cast<char>(written_version) + '\0';
@@ -209,14 +208,12 @@ std::string NpyHeader::encode() const {
 
 std::size_t NpyHeader::data_bytes() const { return checked_product(product_of(shape), item.size); }
 
-std::string NpyHeader::shape_text() const {
-  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
-}
+std::string NpyHeader::shape_text() const { return std::format("({:n}{})", shape, shape.size() == 1 ? "," : ""); }
 
 std::string numpy_name(Scalar scalar) {
   const ScalarTraits& type = traits_of(npy_scalar(scalar));
   if (type.kind == 'b') return "bool";
-  return fmt::format("{}{}", type.kind == 'f' ? "float" : type.kind == 'i' ? "int" : "uint", 8 * type.size);
+  return std::format("{}{}", type.kind == 'f' ? "float" : type.kind == 'i' ? "int" : "uint", 8 * type.size);
 }
 
 }  // namespace tenon::cli

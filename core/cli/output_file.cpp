@@ -20,7 +20,7 @@ OutputFile::OutputFile(std::string name) : name_(std::move(name)), target_(fs::a
   draft_ = target_;
   if (replaces_ || existing.type() == fs::file_type::not_found) {
     std::random_device random;
-    draft_.replace_filename(fmt::format(".tenon-{:08x}{:08x}.part", random(), random()));
+    draft_.replace_filename(std::format(".tenon-{:08x}{:08x}.part", random(), random()));
     platform::remove_on_signal(draft_);
   }
   stream_.open(draft_, std::ios::binary);

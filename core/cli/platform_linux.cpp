@@ -63,14 +63,14 @@ std::string await_child(pid_t child, std::chrono::duration<double> limit) {
     if (std::chrono::steady_clock::now() - start > limit) {
       // It is not waited for, since a process that hangs inside a driver may never end.
       kill(child, SIGKILL);
-      return fmt::format("gave no answer within {} s", limit.count());
+      return std::format("gave no answer within {} s", limit.count());
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
   if (WIFSIGNALED(status)) {
-    return fmt::format("crashed with signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+    return std::format("crashed with signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
   }
-  return WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with status {}", WEXITSTATUS(status));
+  return WEXITSTATUS(status) == 0 ? "" : std::format("exited with status {}", WEXITSTATUS(status));
 }
 
 }  // namespace

@@ -105,10 +105,10 @@ ChildResult run_self(std::vector<std::string> arguments, std::chrono::duration<d
   const auto milliseconds = static_cast<DWORD>(std::min<double>(limit.count() * 1000, INFINITE));
   if (WaitForSingleObject(child.get(), milliseconds) != WAIT_OBJECT_0) {
     TerminateProcess(child.get(), 1);
-    failure = fmt::format("gave no answer within {} s", limit.count());
+    failure = std::format("gave no answer within {} s", limit.count());
   } else if (DWORD status = 0; GetExitCodeProcess(child.get(), &status) != 0 && status != 0) {
-    failure = status >= 0xC0000000 ? fmt::format("crashed with exception {:#x}", status)
-                                   : fmt::format("exited with status {}", status);
+    failure = status >= 0xC0000000 ? std::format("crashed with exception {:#x}", status)
+                                   : std::format("exited with status {}", status);
   }
   return {text.get(), failure};
 }

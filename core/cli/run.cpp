@@ -1,6 +1,7 @@
 // `tenon run`: compiles a file, launches a kernel, and prints, compares and saves its buffers.
 #include <list>
 #include <map>
+#include <print>
 #include <set>
 
 #include "commands.hpp"
@@ -160,9 +161,9 @@ Device choose_device(const Engine& engine, const CompileOptions& options) {
 
 std::string describe_differences(const RunReport& report) {
   if (!report.comparison || report.comparison->differences.empty()) return {};
-  std::string text = fmt::format("{} and {} differ in", report.device.id, report.comparison->device);
+  std::string text = std::format("{} and {} differ in", report.device.id, report.comparison->device);
   for (const char* separator = ""; const auto& [name, difference] : report.comparison->differences) {
-    text += fmt::format("{} '{}'", std::exchange(separator, ","), name);
+    text += std::format("{} '{}'", std::exchange(separator, ","), name);
   }
   return text;
 }
@@ -186,7 +187,7 @@ Outcome run(const RunOptions& options) {
   Kernel kernel;
   report.compile_us = microseconds_of([&] { kernel = context.compile(source, options.compile); });
   report.kernel = kernel.name();
-  if (const std::string_view warnings = trim(kernel.log()); !warnings.empty()) fmt::print(stderr, "{}\n", warnings);
+  if (const std::string_view warnings = trim(kernel.log()); !warnings.empty()) std::println(stderr, "{}", warnings);
 
   const Run job(options, kernel, kernel.language());
   const Launch launch = job.execute(engine, context, second, report);

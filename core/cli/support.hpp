@@ -1,11 +1,10 @@
 // Errors and small text helpers that every part of the command uses.
 #pragma once
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <format>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -22,8 +21,8 @@ struct Failure : std::runtime_error {
 };
 
 template <class... Args>
-[[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... arguments) {
-  throw Failure(fmt::format(format, std::forward<Args>(arguments)...));
+[[noreturn]] void fail(std::format_string<Args...> format, Args&&... arguments) {
+  throw Failure(std::format(format, std::forward<Args>(arguments)...));
 }
 
 /// Calls `action`, and puts `subject` before the message of its Failure.

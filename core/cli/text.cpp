@@ -1,7 +1,7 @@
 // Reports for people to read.
-#include <fmt/format.h>
 
 #include <array>
+#include <format>
 
 #include "reports.hpp"
 #include "support.hpp"
@@ -24,7 +24,7 @@ std::string table(const Rows& rows) {
   for (const auto& row : rows) {
     std::string start;
     for (std::size_t column = 0; column + 1 < row.size(); ++column) {
-      start += fmt::format("{:{}}", row[column], widths[column] + 2);
+      start += std::format("{:{}}", row[column], widths[column] + 2);
     }
     for (const std::string_view line : split(trim(row.back()), '\n')) {
       text.append(start).append(line);
@@ -41,22 +41,22 @@ std::string rounded_size(std::uint64_t bytes) {
   auto amount = static_cast<double>(bytes);
   std::size_t unit = 0;
   for (; amount >= 1024 && unit + 1 < size_units.size(); amount /= 1024) ++unit;
-  return fmt::format("{:.{}f} {}", amount, unit == 0 ? 0 : 1, size_units.at(unit));
+  return std::format("{:.{}f} {}", amount, unit == 0 ? 0 : 1, size_units.at(unit));
 }
 
 /// As a configuration file would give it.
 std::string exact_size(std::uint64_t bytes) {
   std::size_t unit = 0;
   for (; bytes != 0 && bytes % 1024 == 0 && unit + 1 < size_units.size(); bytes /= 1024) ++unit;
-  return fmt::format("{}{}", bytes, unit == 0 ? "" : size_units.at(unit));
+  return std::format("{}{}", bytes, unit == 0 ? "" : size_units.at(unit));
 }
 
 std::string duration(double microseconds) {
-  return microseconds < 1e3 ? fmt::format("{:.2f} us", microseconds) : fmt::format("{:.2f} ms", microseconds / 1e3);
+  return microseconds < 1e3 ? std::format("{:.2f} us", microseconds) : std::format("{:.2f} ms", microseconds / 1e3);
 }
 
 std::string number_text(const Number& number) {
-  return std::visit([](auto value) { return fmt::to_string(value); }, number);
+  return std::visit([](auto value) { return std::format("{}", value); }, number);
 }
 
 std::string describe(const DeviceList& list) {
@@ -79,7 +79,7 @@ std::string describe(const PluginList& list) {
 
 std::string value_of(const Setting& setting) {
   if (setting.type == SettingType::integer_list || setting.type == SettingType::string_list) {
-    return fmt::format("[{}]", fmt::join(setting.values, ", "));
+    return std::format("{::}", setting.values);
   }
   if (setting.values.empty()) return "(unset)";
   return setting.type == SettingType::size ? exact_size(parse_count(setting.values.front())) : setting.values.front();
@@ -110,21 +110,21 @@ std::string describe(const CacheReport& report) {
 std::string describe(const Diagnosis& diagnosis) {
   Rows rows;
   for (const auto& [status, subject, detail, advice] : diagnosis.findings) {
-    rows.push_back({status, subject, fmt::format("{}\n{}", trim(detail), advice)});
+    rows.push_back({status, subject, std::format("{}\n{}", trim(detail), advice)});
   }
   return table(rows);
 }
 
 std::string describe(const BenchReport& report) {
   Rows rows{{"DEVICE", "BANDWIDTH", "UPLOAD", "DOWNLOAD", "FLOAT", "LAUNCH+WAIT", "QUEUED LAUNCH", "NAME"}};
-  const auto rate = [](double gigabytes) { return fmt::format("{:.1f} GB/s", gigabytes); };
+  const auto rate = [](double gigabytes) { return std::format("{:.1f} GB/s", gigabytes); };
   for (const BenchReport::Entry& entry : report.devices) {
     if (!entry.error.empty()) {
       rows.push_back({entry.device.id, "failed"});
       continue;
     }
     rows.push_back({entry.device.id, rate(entry.bandwidth_gb_s), rate(entry.upload_gb_s), rate(entry.download_gb_s),
-                    fmt::format("{:.1f} GFLOP/s", entry.float_gflops), duration(entry.launch_us),
+                    std::format("{:.1f} GFLOP/s", entry.float_gflops), duration(entry.launch_us),
                     duration(entry.queued_launch_us), entry.device.name});
   }
   return table(rows);
@@ -148,15 +148,15 @@ void append_buffer(std::string& text, const RunReport::Printed& buffer) {
 std::string describe(const RunReport& report) {
   std::string text;
   for (const RunReport::Printed& buffer : report.buffers) append_buffer(text, buffer);
-  text += fmt::format("{} on {}: compiled in {}, ran in {}", report.kernel, report.device.id,
+  text += std::format("{} on {}: compiled in {}, ran in {}", report.kernel, report.device.id,
                       duration(report.compile_us), duration(report.first_us));
-  if (report.repeat > 0) text += fmt::format(", then {} (median of {})", duration(report.median_us), report.repeat);
+  if (report.repeat > 0) text += std::format(", then {} (median of {})", duration(report.median_us), report.repeat);
   text += '\n';
   if (!report.comparison) return text;
   const auto& [other, differences] = *report.comparison;
   if (differences.empty()) text += other + " gives the same results\n";
   for (const auto& [name, difference] : differences) {
-    text += fmt::format("{} differs in {} number(s); {}[{}] is {} on {} and {} on {}\n", name, difference.count, name,
+    text += std::format("{} differs in {} number(s); {}[{}] is {} on {} and {} on {}\n", name, difference.count, name,
                         difference.index, number_text(difference.first), report.device.id,
                         number_text(difference.second), other);
   }

@@ -64,8 +64,7 @@ class EngineState {
     const std::scoped_lock lock(mutex_);
     std::vector<Device> devices;
     for (const auto& [name, device] : registered_) {
-      if (&state(device).runtime != runtime.get() && std::ranges::count(devices, device) == 0)
-        devices.push_back(device);
+      if (&state(device).runtime != runtime.get() && !std::ranges::contains(devices, device)) devices.push_back(device);
     }
     return devices;
   }
@@ -132,7 +131,7 @@ std::vector<Device> Engine::devices(const std::stop_token& stop) const {
   std::vector<Device> all;
   for (detail::DeviceState* device : detail::ranked_devices(open_runtime(*this), {stop}))
     all.push_back(device->handle());
-  std::ranges::copy(state(*this).foreign_devices(), std::back_inserter(all));
+  all.append_range(state(*this).foreign_devices());
   return all;
 }
 
@@ -157,13 +156,13 @@ std::optional<Device> Engine::primary_gpu() const { return detail::best_of_type(
 std::vector<std::string> Engine::available_backends() const {
   std::vector<std::string> names;
   for (const Device& device : devices()) {
-    if (std::ranges::count(names, device.info().backend) == 0) names.push_back(device.info().backend);
+    if (!std::ranges::contains(names, device.info().backend)) names.push_back(device.info().backend);
   }
   return names;
 }
 
 RuntimeInfo Engine::info() const {
-  RuntimeInfo summary{version(), fmt::format("{}.{}", TENON_ABI_MAJOR, TENON_ABI_MINOR),
+  RuntimeInfo summary{version(), std::format("{}.{}", TENON_ABI_MAJOR, TENON_ABI_MINOR),
                       open_runtime(*this).services->compiler.program(), available_backends()};
   if (const auto preferred = find_device("")) {
     summary.default_backend = preferred->info().backend;
@@ -187,7 +186,7 @@ RuntimeInfo Engine::info() const {
 
 void Engine::register_backend(const std::string& name, const tenon_plugin& plugin, const std::string& manifest) const {
   detail::Manifest parsed = detail::parse_manifest(name, manifest);
-  parsed.info.abi = fmt::format("{}.{}", plugin.abi_major, plugin.abi_minor);
+  parsed.info.abi = std::format("{}.{}", plugin.abi_major, plugin.abi_minor);
   open_runtime(*this).add_backend(std::move(parsed), plugin);
   state(*this).forget_selections();
 }
@@ -228,8 +227,7 @@ void Engine::wait_for_compiles(const std::stop_token& stop) const {
 void Engine::synchronize(const std::stop_token& stop) const {
   open_runtime(*this);
   std::vector<std::shared_ptr<detail::Lane>> lanes;
-  for (const Context& context : state(*this).contexts())
-    std::ranges::copy(state(context).keeper->lanes(), std::back_inserter(lanes));
+  for (const Context& context : state(*this).contexts()) lanes.append_range(state(context).keeper->lanes());
   detail::finish_all(lanes, {stop});
 }
 

@@ -1,6 +1,6 @@
 # Builds with Tenon, or by itself against an installed one.
 if(NOT TARGET Tenon::tenon)
-  cmake_minimum_required(VERSION 3.25)
+  cmake_minimum_required(VERSION 4.4)
   project(HaloExchange LANGUAGES CXX)
   find_package(Tenon REQUIRED)
 endif()

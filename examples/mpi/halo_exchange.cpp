@@ -7,6 +7,7 @@
 #include <bit>
 #include <charconv>
 #include <cstdio>
+#include <print>
 #include <tenon/tenon.hpp>
 
 namespace {
@@ -46,7 +47,7 @@ void report(std::span<const float> cells, std::uint64_t place, int rank) {
   }
   MPI_Allreduce(MPI_IN_PLACE, &heat, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   MPI_Allreduce(MPI_IN_PLACE, &checksum, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
-  if (rank == 0) std::printf("heat %.2f, checksum %016llx\n", heat, static_cast<unsigned long long>(checksum));
+  if (rank == 0) std::println("heat {:.2f}, checksum {:016x}", heat, checksum);
 }
 
 void simulate(const std::string& selector, int size, int steps) {
@@ -65,8 +66,8 @@ void simulate(const std::string& selector, int size, int steps) {
   const tenon::Context context = engine.device(selector).create_context();
   const tenon::Queue queue = context.default_queue();
   const tenon::Kernel diffuse = context.compile(source);
-  std::printf("rank %d: %zu rows on %s, compute units: %u\n", rank, rows, context.device().id().c_str(),
-              context.device().info().compute_units);
+  std::println("rank {}: {} rows on {}, compute units: {}", rank, rows, context.device().id(),
+               context.device().info().compute_units);
 
   // At first only the diagonal is hot.
   std::vector<float> strip((rows + 2) * width);

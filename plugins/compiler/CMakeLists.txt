@@ -3,6 +3,8 @@ find_library(TENON_CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_
 find_program(TENON_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_file(TENON_LIBCLC nvptx64--nvidiacl.bc PATH_SUFFIXES lib/clc share/clc REQUIRED)
 include(Embed.cmake)
+# LLVM 19 includes <ciso646>, which GCC warns of even in a system header.
+add_compile_options(-Wno-cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS frontend/*.cpp)
 add_library(tenon_frontend OBJECT ${sources})

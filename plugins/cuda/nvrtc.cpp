@@ -137,7 +137,7 @@ void name_expressions(std::vector<sdk::Signature>& kernels, const sdk::Source& s
     named.back().name = expression;
   }
   std::erase_if(kernels, [&](const sdk::Signature& kernel) {
-    return std::ranges::count(named, kernel.symbol, &sdk::Signature::symbol) != 0;
+    return std::ranges::contains(named, kernel.symbol, &sdk::Signature::symbol);
   });
   kernels.insert(kernels.end(), named.begin(), named.end());
 }

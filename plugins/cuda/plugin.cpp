@@ -16,7 +16,7 @@ std::vector<int> choose_ordinals(const sdk::Host& host, int count) {
     if (ordinal < 0 || ordinal >= count) {
       throw sdk::Error(TENON_CONFIGURATION, subject + ", but the driver has only 0 to " + std::to_string(count - 1));
     }
-    if (std::ranges::count(ordinals, ordinal) != 0) throw sdk::Error(TENON_CONFIGURATION, subject + " twice");
+    if (std::ranges::contains(ordinals, ordinal)) throw sdk::Error(TENON_CONFIGURATION, subject + " twice");
     ordinals.push_back(static_cast<int>(ordinal));
   }
   if (ordinals.empty()) {

@@ -63,7 +63,7 @@ tenon_device_info Device::query_numbers() const {
   return numbers;
 }
 
-bool Device::supports(std::string_view name) const { return std::ranges::find(extensions_, name) != extensions_.end(); }
+bool Device::supports(std::string_view name) const { return std::ranges::contains(extensions_, name); }
 
 std::unique_ptr<sdk::Context> Device::create_context() {
   const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
@@ -75,7 +75,7 @@ std::unique_ptr<sdk::Context> Device::create_context() {
 std::unique_ptr<sdk::Context> Device::import_context(tenon_native native) {
   auto* const context = sdk::from_native<cl_context>(native);
   const auto members = query<std::vector<cl_device_id>>(cl().context_info, context, CL_CONTEXT_DEVICES);
-  if (std::ranges::find(members, id) == members.end()) {
+  if (!std::ranges::contains(members, id)) {
     throw sdk::Error(TENON_INVALID_ARGUMENT, std::string("the cl_context does not hold the device ") + info().name);
   }
   cl().retain_context(context);

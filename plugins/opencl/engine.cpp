@@ -35,7 +35,7 @@ bool is_same_value(const std::byte* one, const std::byte* other, std::size_t byt
 void complete_signatures(std::vector<sdk::Signature>& kernels, const sdk::Host& host, const sdk::Source& source,
                          tenon_stop stop) try {
   if (source.language != TENON_LANGUAGE_OPENCL_C ||
-      std::ranges::count(kernels, undescribed, &sdk::Signature::refusal) == 0)
+      !std::ranges::contains(kernels, undescribed, &sdk::Signature::refusal))
     return;
   for (const sdk::Signature& known : host.compile(source, {}, stop).kernels) {
     const auto found = std::ranges::find(kernels, known.name, &sdk::Signature::name);

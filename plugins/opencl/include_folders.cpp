@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/range/adaptor/reversed.hpp>
 #include <fstream>
 #include <random>
+#include <ranges>
 #include <tenon/sdk/includes.hpp>
 
 namespace tenon::opencl {
@@ -82,7 +82,7 @@ std::optional<fs::path> IncludeFolders::find_hidden(const std::string& name) con
 std::string IncludeFolders::redirect(std::string text) const {
   const std::string original = text;
   const auto names = find_names(original);
-  for (const std::string_view name : boost::adaptors::reverse(names)) {
+  for (const std::string_view name : std::views::reverse(names)) {
     if (const auto file = find_hidden(bare(name)))
       text.replace(name.data() - original.data(), name.size(), '"' + sdk::to_text(*file) + '"');
   }

@@ -105,7 +105,7 @@ int main(int count, char** words) {
   using namespace tenon::conformance;
   try {
     const std::vector<std::string> text(words + 1, words + count);
-    if (std::ranges::count(text, "--help") != 0) return std::fputs(usage, stdout) < 0 ? 1 : 0;
+    if (std::ranges::contains(text, "--help")) return std::fputs(usage, stdout) < 0 ? 1 : 0;
     const Options options = parse_options(text);
     testing::InitGoogleTest(&count, words);
     return run(options);

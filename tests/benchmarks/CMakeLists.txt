@@ -4,13 +4,12 @@ if(NOT TARGET tenon_plugin_opencl)
 endif()
 find_package(Boost REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 
 add_executable(tenon_bench bare_opencl.cpp cancellation.cpp chart.cpp checked_mode.cpp cpu_kernels.cpp cpu_scaling.cpp interfaces.cpp main.cpp measure.cpp
                            opencl_driver.cpp report.cpp scale.cpp)
-target_link_libraries(tenon_bench PRIVATE tenon_cli_data tenon_workloads tenon_test_support CLI11::CLI11 fmt::fmt
+target_link_libraries(tenon_bench PRIVATE tenon_cli_data tenon_workloads tenon_test_support CLI11::CLI11
                                           nlohmann_json::nlohmann_json OpenCL::OpenCL)
 add_dependencies(tenon_bench tenon_cli tenon_plugin_cpu tenon_plugin_opencl)
 if(TARGET tenon_plugin_cuda)

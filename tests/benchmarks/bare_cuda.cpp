@@ -5,6 +5,7 @@
 #include <tenon/sdk/error.hpp>
 
 #include "support/support.hpp"
+#include <format>
 
 namespace tenon::bench {
 namespace {
@@ -36,7 +37,7 @@ std::string compile_cubin(const Source& source) {
 
 const sdk::Library& library_of(std::string_view symbol) {
   if (symbol.starts_with("nvrtc"))
-    return sdk::load_driver("libnvrtc.so." + std::to_string(CUDA_VERSION / 1000), "install NVRTC");
+    return sdk::load_driver(std::format("libnvrtc.so.{}", CUDA_VERSION / 1000).c_str(), "install NVRTC");
   return sdk::load_driver("libcuda.so.1", "install the NVIDIA driver");
 }
 

@@ -1,7 +1,7 @@
-#include <fmt/ostream.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
+#include <ostream>
 
 #include "report.hpp"
 
@@ -21,7 +21,7 @@ std::string escaped(const std::string& text) {
 
 std::string bar(int y, const std::string& name, double speedup) {
   const double end = level + (per_doubling * std::clamp(std::log2(speedup), -2.75, 7.5));
-  return fmt::format(R"(<text x="{}" y="{}" text-anchor="end">{}</text>)"
+  return std::format(R"(<text x="{}" y="{}" text-anchor="end">{}</text>)"
                      R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="12" fill="{}"/>)"
                      R"(<text x="{:.1f}" y="{}">{:.2f}x</text>)"
                      "\n",
@@ -38,11 +38,11 @@ void write_chart(std::ostream& out, const Report& report) {
     const auto mean = table.geometric_mean();
     if (!mean) continue;
     y += 2 * line_height;
-    body += fmt::format("<text x=\"10\" y=\"{}\" font-weight=\"bold\">{}</text>\n", y, escaped(table.title));
+    body += std::format("<text x=\"10\" y=\"{}\" font-weight=\"bold\">{}</text>\n", y, escaped(table.title));
     for (const Row& row : table.rows) body += bar(y += line_height, row.name, row.speedup().value_or(1));
     if (table.rows.size() > 1) body += bar(y += line_height, "geometric mean", *mean);
   }
-  fmt::print(out,
+  std::print(out,
              R"(<svg xmlns="http://www.w3.org/2000/svg" width="900" height="{}" font-family="sans-serif" font-size="12">
 <rect width="100%" height="100%" fill="white"/>
 <text x="10" y="20">Tenon's speedup over the best peer, on a logarithmic scale</text>

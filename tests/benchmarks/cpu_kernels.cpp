@@ -1,6 +1,5 @@
 // The cpu backend beside OpenCL runtimes for the CPU. Each workload runs on each runtime in a process of its own, since
 // no two peers can share one, and since start-up time and memory are measured too.
-#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -44,7 +43,7 @@ std::vector<Runtime> list_runtimes(const Session& session) {
   if (session.engine.find_device("opencl:cpu")) runtimes.push_back({"system"});
   for (const std::string& prefix : session.peers) {
     const Runtime peer = peer_in(prefix);
-    if (std::ranges::count(runtimes, peer.name, &Runtime::name) != 0)
+    if (std::ranges::contains(runtimes, peer.name, &Runtime::name))
       throw std::runtime_error("a peer is named after its folder, and the name " + peer.name + " is taken");
     runtimes.push_back(peer);
   }

@@ -1,7 +1,7 @@
 // Launches, graphs, copies and allocation on the cuda backend, beside the driver's own calls.
-#include <fmt/format.h>
 
 #include <cstring>
+#include <format>
 #include <numeric>
 
 #include "bare_cuda.hpp"
@@ -15,7 +15,7 @@ constexpr const char* count_in_cuda = R"(
 constexpr const char* count_in_opencl = "kernel void count(global uint* x) { ++x[get_global_id(0)]; }";
 
 std::string size_text(std::size_t bytes) {
-  return bytes >= 1 << 20 ? fmt::format("{} MiB", bytes >> 20) : fmt::format("{} KiB", bytes >> 10);
+  return bytes >= 1 << 20 ? std::format("{} MiB", bytes >> 20) : std::format("{} KiB", bytes >> 10);
 }
 
 Contender in_turns(BareCuda& driver, Action action) {
@@ -105,11 +105,11 @@ void time_launches(Session& session) {
   Table beside_graph{"cuda: microseconds per launch in a graph, beside a CUDA graph", {"tenon", "cuGraphLaunch"}};
   for (const auto& [language, source] : {std::pair{"CUDA C++", count_in_cuda}, {"OpenCL C", count_in_opencl}}) {
     for (const auto& [kind, length] : {std::pair{"with a wait", 1}, {"in a chain", chain_length}}) {
-      if (const std::string name = fmt::format("{}, tiny, {}", language, kind); session.begins(name))
+      if (const std::string name = std::format("{}, tiny, {}", language, kind); session.begins(name))
         launches.rows.push_back({name, Counting(session, source, 256).race_launches(length)});
     }
     for (const std::size_t count : {1 << 8, 1 << 12, 1 << 16, 1 << 20, 1 << 24}) {
-      const std::string name = fmt::format("{}, {} items", language, count);
+      const std::string name = std::format("{}, {} items", language, count);
       if (!session.begins(name)) continue;
       const auto times =
           Counting(session, source, count).race_graphs(count > 1 << 20 ? chain_length / 10 : chain_length);

@@ -56,7 +56,7 @@ std::vector<Suite> all_suites() {
 bool run_suites(Session& session, const std::vector<std::string>& only) {
   bool succeeded = true;
   for (const Suite& suite : all_suites()) {
-    if (!only.empty() && std::ranges::count(only, suite.name) == 0) continue;
+    if (!only.empty() && !std::ranges::contains(only, suite.name)) continue;
     std::cerr << suite.name << '\n';
     try {
       for (const std::string& device : suite.devices) std::ignore = session.engine.device(device);

@@ -1,11 +1,11 @@
 #include "report.hpp"
 
-#include <fmt/ostream.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <nlohmann/json.hpp>
+#include <ostream>
+#include <ranges>
 
 namespace tenon::bench {
 
@@ -32,13 +32,17 @@ void Report::add(Table table) {
 
 void write_text(std::ostream& out, const Table& table) {
   const auto line = [&](const std::string& name, const std::string& figures, std::optional<double> speedup) {
-    fmt::print(out, "  {:32}{}{}\n", name, figures, speedup ? fmt::format("{:11.2f}x", *speedup) : "");
+    std::println(out, "  {:32}{}{}", name, figures, speedup ? std::format("{:11.2f}x", *speedup) : "");
   };
   const auto mean = table.geometric_mean();
-  const std::string heading = fmt::format("{:>15}", fmt::join(table.columns, ""));
-  fmt::print(out, "\n{}\n", table.title);
+  const auto cells = [](const auto& values, auto show) {
+    return values | std::views::transform(show) | std::views::join | std::ranges::to<std::string>();
+  };
+  const std::string heading = cells(table.columns, [](const auto& name) { return std::format("{:>15}", name); });
+  std::println(out, "\n{}", table.title);
   line("", heading + (mean ? "     speedup" : ""), std::nullopt);
-  for (const Row& row : table.rows) line(row.name, fmt::format("{:15.2f}", fmt::join(row.figures, "")), row.speedup());
+  for (const Row& row : table.rows)
+    line(row.name, cells(row.figures, [](double figure) { return std::format("{:15.2f}", figure); }), row.speedup());
   if (mean && table.rows.size() > 1) line("geometric mean", std::string(heading.size(), ' '), mean);
   out.flush();
 }

@@ -1,10 +1,10 @@
 // What may grow with use: the plugins, the cache, a source, and the files of `tenon run`.
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <format>
 #include <fstream>
 
 #include "suites.hpp"
@@ -27,9 +27,9 @@ std::string source_of(int lines) {
   for (int line = 0; line < lines - 1; ++line) {
     const int child = (2 * line) + 1;
     const auto call = [&](int other, const char* value) {
-      return other < lines - 1 ? fmt::format("f{}({}, x)", other, value) : std::string(value);
+      return other < lines - 1 ? std::format("f{}({}, x)", other, value) : std::string(value);
     };
-    text.insert(0, fmt::format("static uint f{0}(uint v, global uint* x) {{ uint w = {1}; x[1 + {0} % 64] ^= w * {0}; "
+    text.insert(0, std::format("static uint f{0}(uint v, global uint* x) {{ uint w = {1}; x[1 + {0} % 64] ^= w * {0}; "
                                "return {2} + 1; }}\n",
                                line, call(child, "v"), call(child + 1, "w")));
   }
@@ -53,14 +53,14 @@ class Scale {
   Scale(Session& session, Table& table, const Size& size) : session_(session), table_(table), size_(size) {}
 
   void time_discovery() {
-    const std::string row = fmt::format("new engine, {} more manifests", size_.manifests);
+    const std::string row = std::format("new engine, {} more manifests", size_.manifests);
     if (!begins(row)) return;
     const std::string manifest = test::read_file(test::build_path("lib/tenon/plugins/cpu.yaml"));
     std::filesystem::create_directory(folder_.path() / "plugins");
     std::filesystem::copy(test::build_path("lib/tenon/plugins/tenon-cpu.so"), folder_.path() / "plugins");
     for (int index = 0; index < size_.manifests; ++index) {
-      folder_.write(fmt::format("plugins/{}.yaml", index),
-                    fmt::format("name: vendor{}{}", index, manifest.substr(manifest.find('\n'))));
+      folder_.write(std::format("plugins/{}.yaml", index),
+                    std::format("name: vendor{}{}", index, manifest.substr(manifest.find('\n'))));
     }
     const EngineOptions options = test::isolated_options({{"plugin_paths", folder_.path() / "plugins"}});
     if (Engine(options).probe("vendor0").status != PluginStatus::ready) throw std::runtime_error("no plugin was found");
@@ -68,26 +68,26 @@ class Scale {
   }
 
   void time_cache() {
-    const std::string row = fmt::format("cache of {} entries", size_.cache_entries);
+    const std::string row = std::format("cache of {} entries", size_.cache_entries);
     if (!begins(row)) return;
     const Engine engine = engine_with_cache("full");
     check_kernel(engine, 2);
     for (int index = 0; index < size_.cache_entries; ++index)
-      folder_.write(fmt::format("full/{:032x}.entry", index), std::string(4096, 'x'));
+      folder_.write(std::format("full/{:032x}.entry", index), std::string(4096, 'x'));
     add(row + ", start to result on a hit", [&] { check_kernel(engine_with_cache("full"), 2); });
     add(row + ", start to result on a miss", [&] { check_kernel(engine_with_cache("full"), 2, true); });
     add(row + ", listing", [&] { std::ignore = engine.cache_info(); });
   }
 
   void time_source() {
-    const std::string row = fmt::format("source of {} lines", size_.source_lines);
+    const std::string row = std::format("source of {} lines", size_.source_lines);
     if (!begins(row)) return;
     add_once(row + ", cold", [&] { check_kernel(engine_with_cache("source"), size_.source_lines); });
     add(row + ", warm", [&] { check_kernel(engine_with_cache("source"), size_.source_lines); });
   }
 
   void time_command() {
-    const std::string row = fmt::format("{} KiB of .npy", size_.file_bytes >> 10);
+    const std::string row = std::format("{} KiB of .npy", size_.file_bytes >> 10);
     if (!begins(row)) return;
     const test::ScopedVariable cache("TENON_CACHE_DIR", folder_.path() / "command");
     const std::string source = folder_.write("k.cl", "kernel void k(global float* x) { x[get_global_id(0)] += 1; }");
@@ -125,7 +125,7 @@ class Scale {
     std::string& source = sources_[lines];
     if (source.empty()) source = source_of(lines);
     const Kernel kernel =
-        engine.compile(source, {.device = "cpu", .defines = {fmt::format("NEW={}", is_new ? ++builds_ : 0)}});
+        engine.compile(source, {.device = "cpu", .defines = {std::format("NEW={}", is_new ? ++builds_ : 0)}});
     std::vector<int> x(65);
     engine.execute(kernel, {.global = 1, .device = "cpu"}, x);
     if (x[0] != lines - 1) throw std::runtime_error("a generated kernel is wrong");

@@ -34,7 +34,7 @@ TEST_P(Examples, CudaSourceRunsOrIsRefused) {
   Shell shell;
   shell.variables["TENON_DEVICE"] = selector;
   const Result result = shell.start("examples/04_cuda_source");
-  if (std::ranges::count(device.info().languages, Language::cuda) == 0) {
+  if (!std::ranges::contains(device.info().languages, Language::cuda)) {
     EXPECT_TRUE(refused(result, 1, {"CUDA C++"}));
   } else {
     EXPECT_EQ(result.out, "cubes: 1 8 27 64\n") << result;

@@ -105,7 +105,7 @@ TEST_P(CompileContract, ABuildThatIsStoppedOrOutOfTimeDoesNotStart) {
 }
 
 TEST_P(CompileContract, ALanguageOrModeThatTheDeviceLacksIsRefused) {
-  const bool takes_cuda = std::ranges::count(device.info().languages, Language::cuda) != 0;
+  const bool takes_cuda = std::ranges::contains(device.info().languages, Language::cuda);
   const Source foreign = takes_cuda ? Source("\x03\x02\x23\x07 module") : Source("__global__ void k() {}");
   EXPECT_TRUE(throws(ErrorKind::unsupported, {takes_cuda ? "SPIR-V" : "CUDA C++", selector, "OpenCL C"},
                      [&] { (void)compile(foreign); }));

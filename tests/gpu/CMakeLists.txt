@@ -42,7 +42,7 @@ if(TARGET tenon_plugin_cuda)
   find_library(TENON_CUDART cudart HINTS ${TENON_CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
   find_library(TENON_CUBLAS cublas HINTS ${TENON_CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
   if(TENON_CUDART AND TENON_CUBLAS)
-    tenon_add_test(cuda_interop_test SOURCES cuda_interop_test.cpp
+    tenon_add_test(cuda_interop_test UNOPTIMIZED SOURCES cuda_interop_test.cpp
       LIBRARIES tenon_test_support Tenon::cuda ${TENON_CUDART} ${TENON_CUBLAS} DEPENDS ${backends})
     target_include_directories(cuda_interop_test SYSTEM PRIVATE ${TENON_CUDA_INCLUDE_DIR})
   else()

@@ -238,7 +238,7 @@ TEST(Drivers, AbsentOnesSayWhyAndLeaveTheRestWorking) {
     const Engine engine(isolated_options());
     EXPECT_TRUE(
         throws(ErrorKind::unavailable, {"no OpenCL platform is registered"}, [&] { (void)engine.device("opencl"); }));
-    if (std::ranges::count(engine.plugins(), "cuda", &PluginInfo::name) != 0) {
+    if (std::ranges::contains(engine.plugins(), "cuda", &PluginInfo::name)) {
       EXPECT_TRUE(throws(ErrorKind::unavailable, {"NVIDIA driver"}, [&] { (void)engine.device("cuda"); }));
     }
     EXPECT_EQ(engine.device().id(), "cpu:0");

@@ -132,7 +132,7 @@ TEST_P(OpenCl, RunsSpirvWhereTheDriverTakesIt) {
     words.insert(words.end(), instruction.begin(), instruction.end());
   }
   const Source source(std::string(reinterpret_cast<const char*>(words.data()), words.size() * 4), "put.spv");
-  if (std::ranges::count(device.info().languages, Language::spirv) == 0) {
+  if (!std::ranges::contains(device.info().languages, Language::spirv)) {
     EXPECT_TRUE(throws(ErrorKind::unsupported, {"SPIR-V"}, [&] { (void)compile(source); }));
     GTEST_SKIP() << device.info().driver << " takes no SPIR-V";
   }

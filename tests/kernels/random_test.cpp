@@ -3,6 +3,7 @@
 // TENON_RANDOM_KERNELS=FIRST,COUNT chooses the seeds, which the shards share out.
 #include <cstdio>
 #include <cstdlib>
+#include <print>
 
 #include "pocl_oracle.hpp"
 #include "random_kernel.hpp"
@@ -48,7 +49,7 @@ TEST_P(RandomKernels, AgreeEverywhere) {
   const std::vector<std::uint32_t> seeds = seeds_of_shard(GetParam());
   const auto on_pocl = digests_on_pocl(seeds);
   const auto unanswered = std::ranges::count(on_pocl, std::optional<std::size_t>());
-  std::printf("%zu kernels, of which PoCL could not run %td\n", seeds.size(), unanswered);
+  std::println("{} kernels, of which PoCL could not run {}", seeds.size(), unanswered);
   EXPECT_LE(unanswered, (seeds.size() / 5) + 2);
 
   const Context unvectorized = cpu_with({{"backends.cpu.vectorize", "false"}});

@@ -276,7 +276,7 @@ TEST_P(OpenclC, MacrosTellTheTruth) {
   };
   for (const std::string name : {"cl_khr_fp16", "cl_khr_fp64", "cl_khr_int64_extended_atomics", "cl_khr_subgroups",
                                  "cl_khr_3d_image_writes", "cl_khr_depth_images", "cl_amd_media_ops"}) {
-    require((std::ranges::count(device.info().extensions, name) == 0 ? "!defined " : "defined ") + name);
+    require((!std::ranges::contains(device.info().extensions, name) ? "!defined " : "defined ") + name);
   }
   require("!defined __IMAGE_SUPPORT__ && __OPENCL_VERSION__ == 120 && __ENDIAN_LITTLE__");
   require(GetParam() == "cuda" ? "defined __NVPTX__" : "!defined __NVPTX__");

@@ -34,9 +34,11 @@ step() { echo "passed: $1"; }
 release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
 debootstrap --variant=minbase "$release" "$root" "${TENON_DEBIAN_MIRROR:-http://deb.debian.org/debian}" >"$scratch/log" ||
   fail "debootstrap: $(tail "$scratch/log")"
+# Its users have GCC 16's C++ library, which Debian 12 does not package.
+cp --dereference "$(c++ -print-file-name=libstdc++.so.6)" "$root/usr/local/lib"
+inside ldconfig
 mkdir "$root/srv/packages"
 cp "$2"/*.deb "$root/srv/packages"
-cp -r "$here/application" "$root/srv"
 echo 'kernel void twice(global int* x) { x[get_global_id(0)] *= 2; }' >"$root/srv/twice.cl"
 echo '__global__ void twice(int* x) { x[threadIdx.x] *= 2 * cosf(0 * x[threadIdx.x]); }' >"$root/srv/twice.cu"
 echo 'deb [trusted=yes] file:/srv/packages ./' >"$root/etc/apt/sources.list.d/local.list"
@@ -78,13 +80,17 @@ expect_equal "$(version_of tenon-plugin-cpu)" "$old.1"
 expect "$(as_user /usr/bin/tenon config)" 'backends.cpu.threads +1 .*/etc/tenon/tenon.yaml'
 step 'an upgrade keeps edits, and an older plugin works with the newer library'
 
-apt install libtenon-dev tenon-sdk g++ cmake make dpkg-dev file
-build() { as_user PATH=/usr/bin sh -c "cmake -S $1 -B $2 && cmake --build $2 --target $3" >"$scratch/log" || fail "$(cat "$scratch/log")"; }
-build /srv/application application all
-expect_equal "$(as_user application/application)" 'cpu:0: 1 8 27'
-build /usr/share/tenon/template acme package
-expect "$(as_user /usr/bin/ctest --test-dir acme)" '100% tests passed'
-apt install "/tmp/acme/$(basename "$root"/tmp/acme/*.deb)"
+apt install libtenon-dev tenon-sdk
+# The root has no GCC 16, so this machine's tools build against its files.
+build() {
+  { cmake -S "$1" -B "$root/srv/$2" -G Ninja -DCMAKE_PREFIX_PATH="$root/usr" -DCMAKE_SKIP_RPATH=ON &&
+    cmake --build "$root/srv/$2" --target "$3"; } >"$scratch/log" 2>&1 || fail "$(cat "$scratch/log")"
+}
+build "$here/application" application all
+expect_equal "$(as_user /srv/application/application)" 'cpu:0: 1 8 27'
+build "$root/usr/share/tenon/template" acme package
+apt install "/srv/acme/$(basename "$root"/srv/acme/*.deb)"
+expect "$(as_user /usr/bin/tenon-conformance /usr/lib/tenon/plugins/acme.yaml)" PASSED
 run_kernel twice.cl acme
 step 'an application and the template plugin build from the -dev and -sdk packages'
 

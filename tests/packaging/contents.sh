@@ -60,7 +60,7 @@ expect "$(ldd found/application)" "$prefix/lib/libtenon"
 expect_equal "$(found/application)" 'cpu:0: 1 8 27'
 
 read -r -a flags < <(pkg-config --cflags --libs tenon)
-c++ -std=c++20 "$here/application/main.cpp" "${flags[@]}" -Wl,-rpath,"$(pkg-config --variable=libdir tenon)" -o by_hand
+c++ -std=c++23 "$here/application/main.cpp" "${flags[@]}" -Wl,-rpath,"$(pkg-config --variable=libdir tenon)" -o by_hand
 expect_equal "$(./by_hand)" 'cpu:0: 1 8 27'
 [[ -f $(pkg-config --variable=plugindir tenon-sdk)/cpu.yaml ]] || fail 'tenon-sdk.pc names the wrong folder'
 

@@ -24,7 +24,7 @@ std::string reason_to_skip(const TestFile& file, const DeviceInfo& device) {
 
   if (!config["device_regex"].empty()) return "is only for devices named " + config["device_regex"];
   for (const std::string& extension : words_of(config["require_device_extensions"])) {
-    if (std::ranges::count(device.extensions, extension) == 0) return "needs " + extension;
+    if (!std::ranges::contains(device.extensions, extension)) return "needs " + extension;
   }
   for (const Section& test : file.tests) {
     const Range local = range_of(test, "local_size");

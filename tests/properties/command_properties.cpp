@@ -1,5 +1,4 @@
-#include <fmt/format.h>
-
+#include <format>
 #include <sstream>
 
 #include "cli/arguments.hpp"
@@ -25,10 +24,10 @@ void check_printing(const cli::Array& array) {
   const Bytes content = content_of(array);
   std::vector<std::string> numbers;
   array.layout.for_each_number(std::span(content), [&](const cli::ScalarTraits& type, const std::byte* at) {
-    numbers.push_back(std::visit([](auto value) { return fmt::to_string(value); }, cli::load_number(type, at)));
+    numbers.push_back(std::visit([](auto value) { return std::format("{}", value); }, cli::load_number(type, at)));
   });
   try {
-    const Bytes again = content_of(cli::list_array(array.layout, fmt::format("[{}]", fmt::join(numbers, ", "))));
+    const Bytes again = content_of(cli::list_array(array.layout, std::format("{::}", numbers)));
     require(again.size() == content.size() && !cli::compare(array.layout, content, again, 0), "printing loses nothing");
   } catch (const cli::Failure& failure) {
     require(false, std::string("what is printed can be given back: ") + failure.what());

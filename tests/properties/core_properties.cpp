@@ -187,7 +187,7 @@ bool cache_entries(const std::string& bytes) {
 
   const std::string payload = whole.substr(32, whole.size() - built.size() - 32) + bytes;
   const XXH128_hash_t sum = XXH3_128bits(payload.data(), payload.size());
-  const bool is_hit = load(fmt::format("{:016x}{:016x}", sum.high64, sum.low64) + payload).has_value();
+  const bool is_hit = load(std::format("{:016x}{:016x}", sum.high64, sum.low64) + payload).has_value();
   require(is_hit == is_message<sdk::Artifact>(bytes), "only an artifact is a hit");
   return is_hit;
 }

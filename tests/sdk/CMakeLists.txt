@@ -1,7 +1,6 @@
 if(NOT TARGET tenon_conformance)
   return()
 endif()
-set(CMAKE_C_STANDARD 99)
 set(CMAKE_C_EXTENSIONS OFF)
 set(sdk ${PROJECT_SOURCE_DIR}/sdk)
 set(coprocessor ${sdk}/examples/coprocessor)

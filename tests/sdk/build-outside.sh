@@ -7,9 +7,7 @@ set -euo pipefail
 # shellcheck source=tests/support/expect.sh
 source "$(dirname "$0")/../support/expect.sh"
 prefix=$scratch/tenon
-for component in library command sdk compiler plugin-cpu; do
-  cmake --install "$1" --prefix "$prefix" --component "$component" >/dev/null
-done
+cmake --install "$1" --prefix "$prefix" --component library command sdk compiler plugin-cpu >/dev/null
 cd "$scratch"
 set -x
 
@@ -21,7 +19,7 @@ build_and_install() {
   cmake --install "$2/build"
   [[ $(nm -D --defined-only -j "$prefix"/lib*/tenon/plugins/tenon-"$2".so) == tenon_plugin_entry ]]
 }
-build_and_install template acme -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_FLAGS=-stdlib=libc++
+build_and_install template acme -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS=-stdlib=libc++
 build_and_install plugin-examples/minimal_c minimal
 
 (($(wc -l <acme/backend.cpp) < 250))

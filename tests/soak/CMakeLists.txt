@@ -1,7 +1,6 @@
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
 add_executable(tenon-soak activities.cpp main.cpp)
-target_link_libraries(tenon-soak PRIVATE tenon_test_support CLI11::CLI11 fmt::fmt)
+target_link_libraries(tenon-soak PRIVATE tenon_test_support CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 foreach(plugin IN ITEMS cpu cuda opencl)
   if(TARGET tenon_plugin_${plugin})

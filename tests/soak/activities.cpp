@@ -1,9 +1,8 @@
 #include "activities.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <any>
+#include <format>
 #include <numeric>
 #include <thread>
 
@@ -45,7 +44,7 @@ void expect(std::span<const Word> found, std::span<const Word> start, Step appli
   for (std::size_t index = 0; index < start.size(); ++index) {
     if (found[index] == applied(start[index])) continue;
     throw std::runtime_error(
-        fmt::format("element {} of {} is {}, not {}", index, start.size(), found[index], applied(start[index])));
+        std::format("element {} of {} is {}, not {}", index, start.size(), found[index], applied(start[index])));
   }
 }
 
@@ -270,9 +269,9 @@ void close_context_in_use(const Turn& turn) {
 /// Threads often meet on one source. A driver's compiler is slow and keeps memory of its own, so it gets few.
 void compile_and_run(const Turn& turn) {
   const Word extra = turn.below(uses_drivers_compiler(turn) ? 2 : turn.one_in(2) ? 8 : 1'000'000);
-  const bool takes_cuda = std::ranges::count(turn.context.device().info().languages, Language::cuda) != 0;
+  const bool takes_cuda = std::ranges::contains(turn.context.device().info().languages, Language::cuda);
   const Source source = takes_cuda && turn.one_in(3) ? cuda_step_source : step_source;
-  CompileOptions options{.defines = {fmt::format("EXTRA={}", extra)}};
+  CompileOptions options{.defines = {std::format("EXTRA={}", extra)}};
   if (turn.one_in(2)) options.timeout = std::chrono::microseconds(turn.below(100'000));
   Kernel kernel;
   if (is_stopped([&] { kernel = turn.context.compile(source, options); })) return;
@@ -284,7 +283,7 @@ void compile_and_run(const Turn& turn) {
 
 void compile_wrong_source(const Turn& turn) {
   if (uses_drivers_compiler(turn)) return compile_and_run(turn);
-  const std::string name = fmt::format("unknown_{}", turn.random());
+  const std::string name = std::format("unknown_{}", turn.random());
   try {
     std::ignore = turn.context.compile(step_source, {.defines = {"EXTRA=" + name}});
   } catch (const CompilationError& error) {

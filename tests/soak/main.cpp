@@ -1,15 +1,16 @@
 // tenon-soak: many threads do everything at once. Between rounds they rest, and what the process holds is measured.
-#include <fmt/core.h>
 #include <malloc.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <format>
 #include <fstream>
 #include <future>
 #include <map>
 #include <numeric>
+#include <print>
 #include <semaphore>
 #include <thread>
 
@@ -35,7 +36,7 @@ struct Options {
 
 /// At once, since other threads may be stuck. A debugger or a core file then shows where.
 [[noreturn]] void give_up(const std::string& why) {
-  fmt::print(stderr, "tenon-soak: {}\n", why);
+  std::println(stderr, "tenon-soak: {}", why);
   std::abort();
 }
 
@@ -61,7 +62,7 @@ std::map<std::string, int> count_mappings() {
 void print_changed_mappings(std::map<std::string, int> earlier) {
   for (const auto& [name, count] : count_mappings()) earlier[name] -= count;
   for (const auto& [name, lost] : earlier) {
-    if (lost != 0) fmt::print("{:>+42} {}\n", -lost, name);
+    if (lost != 0) std::println("{:>+42} {}", -lost, name);
   }
 }
 
@@ -74,8 +75,8 @@ class Soak {
         doing_(options.threads) {}
 
   void run() {
-    fmt::print("{:>6} {:>11} {:>9} {:>13} {:>9} {:>8} {:>12}\n", "round", "activities", "heap KiB", "resident KiB",
-               "mappings", "threads", "descriptors");
+    std::println("{:>6} {:>11} {:>9} {:>13} {:>9} {:>8} {:>12}", "round", "activities", "heap KiB", "resident KiB",
+                 "mappings", "threads", "descriptors");
     test::Footprint baseline{};
     std::map<std::string, int> mappings;
     for (unsigned round = 1; round <= rounds; ++round) {
@@ -84,9 +85,9 @@ class Soak {
       if (rested.wait_until(end + patience) == std::future_status::timeout) give_up("it hangs" + whereabouts());
       rested.get();
       const test::Footprint now = test::footprint();
-      fmt::print("{:>6} {:>11} {:>9} {:>13} {:>9} {:>8} {:>12}\n", round,
-                 std::accumulate(done_.begin(), done_.end(), 0ULL), now.heap_bytes >> 10, now.resident_bytes >> 10,
-                 now.mappings, now.threads, now.descriptors);
+      std::println("{:>6} {:>11} {:>9} {:>13} {:>9} {:>8} {:>12}", round,
+                   std::accumulate(done_.begin(), done_.end(), 0ULL), now.heap_bytes >> 10, now.resident_bytes >> 10,
+                   now.mappings, now.threads, now.descriptors);
       if (round > warming_rounds) print_changed_mappings(mappings);
       mappings = count_mappings();
       std::fflush(stdout);
@@ -109,7 +110,7 @@ class Soak {
       context.trim();
       // The tally alone is left.
       if (const std::uint64_t bytes = context.memory_usage().used_bytes; bytes > world_.tally.size() * 4)
-        give_up(fmt::format("{} still has {} bytes in use", context.device().id(), bytes));
+        give_up(std::format("{} still has {} bytes in use", context.device().id(), bytes));
     }
   }
 
@@ -128,7 +129,7 @@ class Soak {
       try {
         activity.run({world_, context, random});
       } catch (const std::exception& error) {
-        give_up(fmt::format("{} on {}: {}", activity.name, context.device().id(), error.what()));
+        give_up(std::format("{} on {}: {}", activity.name, context.device().id(), error.what()));
       }
       doing_[index] = nullptr;
       if (is_limited) builders_.release();
@@ -138,7 +139,7 @@ class Soak {
 
   [[nodiscard]] std::string whereabouts() const {
     std::string text;
-    for (const char* name : doing_) text += name == nullptr ? "" : fmt::format("\n  a thread is in: {}", name);
+    for (const char* name : doing_) text += name == nullptr ? "" : std::format("\n  a thread is in: {}", name);
     return text;
   }
 
@@ -154,19 +155,19 @@ class Soak {
     for (const auto& [name, measure, allowance] : measures) {
       if (is_warming) baseline.*measure = std::max(baseline.*measure, now.*measure);
       if (now.*measure > baseline.*measure + allowance)
-        give_up(fmt::format("{} grew from {} to {}", name, baseline.*measure, now.*measure));
+        give_up(std::format("{} grew from {} to {}", name, baseline.*measure, now.*measure));
     }
   }
 
   void print_counts() const {
-    fmt::print("\n{:26}", "");
-    for (const Context& context : world_.contexts) fmt::print("{:>12}", context.device().id());
+    std::print("\n{:26}", "");
+    for (const Context& context : world_.contexts) std::print("{:>12}", context.device().id());
     for (std::size_t row = 0; row < activities().size(); ++row) {
-      fmt::print("\n{:26}", activities()[row].name);
+      std::print("\n{:26}", activities()[row].name);
       for (std::size_t pair = row; pair < done_.size(); pair += activities().size())
-        fmt::print("{:>12}", done_[pair].load());
+        std::print("{:>12}", done_[pair].load());
     }
-    fmt::print("\n");
+    std::println();
     if (std::ranges::any_of(done_, [](const auto& count) { return count == 0; })) give_up("the run was too short");
   }
 

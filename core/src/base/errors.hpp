@@ -1,10 +1,10 @@
 // Throwing the public exceptions, from our own checks and from a plugin's error objects.
 #pragma once
 
-#include <fmt/core.h>
 #include <tenon/sdk/abi.h>
 
 #include <exception>
+#include <format>
 #include <string>
 #include <tenon/error.hpp>
 
@@ -18,13 +18,13 @@ struct Failure {
 [[noreturn]] void raise(const Failure& failure);
 
 template <class... Values>
-[[noreturn, gnu::cold, gnu::noinline]] void raise(ErrorKind kind, fmt::format_string<const Values&...> format,
+[[noreturn, gnu::cold, gnu::noinline]] void raise(ErrorKind kind, std::format_string<const Values&...> format,
                                                   const Values&... values) {
-  raise({kind, fmt::vformat(format, fmt::make_format_args(values...))});
+  raise({kind, std::vformat(format.get(), std::make_format_args(values...))});
 }
 
 template <class... Values>
-[[noreturn]] void refuse(fmt::format_string<const Values&...> format, const Values&... values) {
+[[noreturn]] void refuse(std::format_string<const Values&...> format, const Values&... values) {
   raise<Values...>(ErrorKind::invalid_argument, format, values...);
 }
 

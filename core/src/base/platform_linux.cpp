@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <csignal>
 #include <cstring>
 #include <fstream>
@@ -286,8 +287,8 @@ std::string ChildProcess::post_mortem() {
   std::string report = "ended";
   if (const auto status = end()) {
     report = WIFSIGNALED(*status)
-                 ? fmt::format("was ended by signal {} ({})", WTERMSIG(*status), strsignal(WTERMSIG(*status)))
-                 : fmt::format("exited with status {}", WEXITSTATUS(*status));
+                 ? std::format("was ended by signal {} ({})", WTERMSIG(*status), strsignal(WTERMSIG(*status)))
+                 : std::format("exited with status {}", WEXITSTATUS(*status));
   }
   std::array<char, 2000> tail{};
   const off_t from = std::max<off_t>(lseek(descriptors_->errors, 0, SEEK_END) - static_cast<off_t>(tail.size()), 0);

@@ -31,7 +31,7 @@ struct StoredFile {
 
 std::string hash(std::string_view bytes) {
   const XXH128_hash_t value = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", value.high64, value.low64);
+  return std::format("{:016x}{:016x}", value.high64, value.low64);
 }
 
 std::string current_hash(const fs::path& file) {
@@ -105,7 +105,7 @@ const std::string& Cache::problem() {
     } else if (directory_.empty()) {
       problem_ = "there is no home directory; set cache.directory or TENON_CACHE_DIR";
     } else if (problem_ = platform::prepare_private_directory(directory_); !problem_.empty()) {
-      log_.write(TENON_LOG_WARN, fmt::format("the cache {} is not used: {}", to_text(directory_), problem_));
+      log_.write(TENON_LOG_WARN, std::format("the cache {} is not used: {}", to_text(directory_), problem_));
     }
   });
   return problem_;
@@ -153,7 +153,7 @@ void Cache::store(const fs::path& file, const sdk::Artifact& artifact) const {
   if (content.size() > max_bytes_ || !platform::prepare_private_directory(directory_).empty()) return;
   make_room(content.size());
 
-  const fs::path part = fs::path(file).replace_extension(fmt::format("{:x}.part", std::random_device()()));
+  const fs::path part = fs::path(file).replace_extension(std::format("{:x}.part", std::random_device()()));
   std::error_code error = std::make_error_code(std::errc::io_error);
   if (platform::write_private_file(part, content)) fs::rename(part, file, error);
   if (error) {

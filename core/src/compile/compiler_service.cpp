@@ -94,7 +94,7 @@ void CompilerService::check_in(Worker worker) {
     collector_ = std::jthread([this](const std::stop_token& token) { collect_idle_workers(token); });
     is_collecting_ = true;
   } catch (const std::system_error& error) {
-    log_.write(TENON_LOG_DEBUG, fmt::format("no thread can collect idle compiler workers: {}", error.what()));
+    log_.write(TENON_LOG_DEBUG, std::format("no thread can collect idle compiler workers: {}", error.what()));
   }
 }
 

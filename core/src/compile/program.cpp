@@ -29,7 +29,7 @@ void check_abilities(const sdk::Source& source, const DeviceInfo& device) {
     raise(ErrorKind::unsupported, "{} has no checked mode; run the kernel on a device that has one, such as cpu",
           device.id);
   const auto language = static_cast<Language>(source.language);
-  if (std::ranges::count(device.languages, language) != 0) return;
+  if (std::ranges::contains(device.languages, language)) return;
   Strings taken;
   for (const Language known : device.languages) taken.push_back(to_string(known));
   raise(ErrorKind::unsupported, "{} is {}, which {} does not run; it takes {}", source.name, to_string(language),
@@ -207,7 +207,7 @@ const std::string& Program::log() const { return state(*this).first->description
 Kernel Program::kernel(const std::string& name, const std::stop_token& stop) const {
   std::shared_ptr<detail::ProgramState> program = Handles::shared(*this);
   // A template's instance exists only in a build that names it.
-  if (name.find('<') != std::string::npos && std::ranges::count(kernel_names(), name) == 0) {
+  if (name.find('<') != std::string::npos && !std::ranges::contains(kernel_names(), name)) {
     detail::Recipe recipe = program->recipe;
     recipe.source.entries = {name};
     program = std::make_shared<detail::ProgramState>(program->home, std::move(recipe), detail::Stop{stop});

@@ -94,7 +94,7 @@ void add_lists(sdk::Source& source, const CompileOptions& options) {
     if (is_new) source.defines.emplace_back();
     source.defines[place->second] = define;
   }
-  std::ranges::copy(options.extra_flags, std::back_inserter(source.extra_flags));
+  source.extra_flags.append_range(options.extra_flags);
   for (const auto& [name, content] : options.headers) {
     check_size(content, name);
     source.headers[name] = checked_text(content, name);

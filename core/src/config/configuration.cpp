@@ -148,7 +148,7 @@ void Configuration::find_plugins(const EngineOptions& options) {
   Strings directories;
   if (options.use_environment)
     directories = split(platform::variable("TENON_PLUGIN_PATH"), platform::path_list_separator);
-  std::ranges::copy(list("plugin_paths"), std::back_inserter(directories));
+  directories.append_range(list("plugin_paths"));
   directories.push_back(to_text(platform::library_directory() / "tenon/plugins"));
   std::set<fs::path> seen;
   for (const std::string& directory : directories) {
@@ -182,7 +182,7 @@ void Configuration::check_backend_names() {
   for (const auto& [section, base] : backend_sections_) {
     if (is_installed(section.key)) continue;
     reject_typo(section.key, section);
-    remarks.push_back(fmt::format("{}: no plugin '{}' is installed here, so its {} setting(s) are not checked",
+    remarks.push_back(std::format("{}: no plugin '{}' is installed here, so its {} setting(s) are not checked",
                                   section.origin, section.key,
                                   section.entries("'backends." + section.key + "'").size()));
   }

@@ -54,7 +54,7 @@ std::string parse_item(const Declaration& declared, const std::string& name, con
   }
   if (declared.type == SettingType::string || declared.type == SettingType::string_list) {
     if (declared.choices.empty()) return declared.is_path ? parse_path(name, item, base) : item.text;
-    if (std::ranges::count(declared.choices, word) == 0) {
+    if (!std::ranges::contains(declared.choices, word)) {
       item.reject("{} cannot be '{}'{}", name, item.text, suggestion(word, declared.choices));
     }
     return word;

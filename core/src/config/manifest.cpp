@@ -9,7 +9,7 @@ namespace {
 
 void require_known_keys(const YamlNode& map, const std::string& what, const Strings& known) {
   for (const YamlNode& entry : map.entries(what)) {
-    if (std::ranges::count(known, entry.key) == 0) {
+    if (!std::ranges::contains(known, entry.key)) {
       entry.reject("unknown key '{}' in {}{}", entry.key, what, suggestion(entry.key, known));
     }
   }
@@ -101,7 +101,7 @@ Manifest parse_manifest(const std::string& name, const std::string& text) {
 
 std::string abi_mismatch(std::int64_t major, const std::string& version) {
   if (major == TENON_ABI_MAJOR) return {};
-  return fmt::format("the plugin is built for ABI {}, but this Tenon has ABI {}.{}", version, TENON_ABI_MAJOR,
+  return std::format("the plugin is built for ABI {}, but this Tenon has ABI {}.{}", version, TENON_ABI_MAJOR,
                      TENON_ABI_MINOR);
 }
 

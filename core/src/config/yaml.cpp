@@ -25,7 +25,7 @@ class TreeBuilder : public YAML::EventHandler {
   explicit TreeBuilder(std::string file) : file_(std::move(file)) {}
 
   [[nodiscard]] YamlNode at(const YAML::Mark& mark, YamlNode::Kind kind = YamlNode::Kind::null) const {
-    return {.kind = kind, .origin = fmt::format("{}:{}", file_, std::max(mark.line, 0) + 1)};
+    return {.kind = kind, .origin = std::format("{}:{}", file_, std::max(mark.line, 0) + 1)};
   }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -162,7 +162,7 @@ std::string likely_cause(const std::string& text, int line) {
                         : content.find(no_break_space) != std::string::npos ? "holds a no-break space; use a plain one"
                         : content.starts_with("```")                        ? "is a Markdown fence; remove it"
                                                                             : nullptr;
-    if (cause != nullptr) return fmt::format("; line {} {}", number + 1, cause);
+    if (cause != nullptr) return std::format("; line {} {}", number + 1, cause);
   }
   return {};
 }

@@ -19,8 +19,8 @@ struct YamlNode {
   std::string origin;  ///< "FILE:LINE"
 
   template <class... Values>
-  [[noreturn]] void reject(fmt::format_string<const Values&...> format, const Values&... values) const {
-    raise({ErrorKind::configuration, origin + ": " + fmt::vformat(format, fmt::make_format_args(values...))});
+  [[noreturn]] void reject(std::format_string<const Values&...> format, const Values&... values) const {
+    raise({ErrorKind::configuration, origin + ": " + std::vformat(format.get(), std::make_format_args(values...))});
   }
 
   /// The children of a map. An empty value counts as a map without any.

@@ -42,7 +42,7 @@ void Backend::try_load() {
     info_.status = PluginStatus::ready;
     info_.reason.clear();
     info_.device_count = devices_.size();
-    log.write(TENON_LOG_INFO, fmt::format("{} has {} device(s)", name(), devices_.size()));
+    log.write(TENON_LOG_INFO, std::format("{} has {} device(s)", name(), devices_.size()));
   } catch (const Error& error) {
     const bool absent = error.kind() == ErrorKind::unavailable;
     info_.status = absent ? PluginStatus::unavailable : PluginStatus::failed;

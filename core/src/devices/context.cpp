@@ -67,7 +67,7 @@ std::shared_ptr<Lane> ContextState::open_lane(Resource& claim, const QueueOption
 
   const std::uint64_t number = lanes_opened_++;
   const std::uint64_t track =
-      trace ? trace->add_track(fmt::format("{} context {} queue {}", device.info.id, id, number)) : 0;
+      trace ? trace->add_track(std::format("{} context {} queue {}", device.info.id, id, number)) : 0;
   const auto depth = static_cast<std::uint64_t>(device.runtime.services->configuration.number("queue.depth"));
   auto lane = std::make_shared<Lane>(
       device, std::move(queue),
@@ -140,7 +140,7 @@ void ContextState::close() {
     try {
       if (const auto unified = weak.lock()) unified->leave(*this);
     } catch (const Error& error) {
-      device.runtime.services->log.write(TENON_LOG_ERROR, fmt::format("a unified buffer is lost: {}", error.what()));
+      device.runtime.services->log.write(TENON_LOG_ERROR, std::format("a unified buffer is lost: {}", error.what()));
     }
   }
   keeper->close();

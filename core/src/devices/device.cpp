@@ -35,7 +35,7 @@ std::string format_uuid(std::span<const std::uint8_t> bytes) {
   if (std::ranges::count(bytes, 0) == std::ssize(bytes)) return {};
   std::string text;
   for (std::size_t at = 0; at < bytes.size(); ++at) {
-    text += fmt::format("{}{:02x}", at >= 4 && at <= 10 && at % 2 == 0 ? "-" : "", bytes[at]);
+    text += std::format("{}{:02x}", at >= 4 && at <= 10 && at % 2 == 0 ? "-" : "", bytes[at]);
   }
   return text;
 }
@@ -43,7 +43,7 @@ std::string format_uuid(std::span<const std::uint8_t> bytes) {
 DeviceInfo describe(const std::string& backend, std::size_t index, const tenon_device_info& abi) {
   const auto text = [](const char* value) { return value == nullptr ? "" : value; };
   const auto can = [&](std::uint32_t capability) { return (abi.capabilities & capability) != 0; };
-  DeviceInfo info{.id = fmt::format("{}:{}", backend, index),
+  DeviceInfo info{.id = std::format("{}:{}", backend, index),
                   .backend = backend,
                   .index = index,
                   .type = static_cast<DeviceType>(std::min<tenon_device_type>(abi.type, TENON_DEVICE_ACCELERATOR)),

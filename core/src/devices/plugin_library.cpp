@@ -39,7 +39,7 @@ const tenon_plugin* load_plugin(const fs::path& library) {
 PluginTables checked_tables(const tenon_plugin* plugin) {
   if (plugin == nullptr) raise(ErrorKind::internal, "the plugin's entry point returned no tables");
   const tenon_plugin read = sdk::read_struct(*plugin);
-  const std::string mismatch = abi_mismatch(read.abi_major, fmt::format("{}.{}", read.abi_major, read.abi_minor));
+  const std::string mismatch = abi_mismatch(read.abi_major, std::format("{}.{}", read.abi_major, read.abi_minor));
   if (!mismatch.empty()) raise({ErrorKind::internal, mismatch});
   return {checked(read.device, offsetof(tenon_device_table, device_extension), "device"),
           checked(read.context, offsetof(tenon_context_table, fence_destroy), "context"),

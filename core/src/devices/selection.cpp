@@ -14,7 +14,7 @@ std::vector<Backend*> backends_for(const Runtime& runtime, DeviceType type) {
   std::vector<Backend*> backends = runtime.backends();
   std::erase_if(backends, [&](const Backend* backend) {
     const Strings& types = backend->manifest().device_types;
-    return !types.empty() && std::ranges::count(types, to_string(type)) == 0;
+    return !types.empty() && !std::ranges::contains(types, to_string(type));
   });
   if (type != DeviceType::cpu) return backends;
   std::vector<Backend*> first;
@@ -66,7 +66,7 @@ std::string absences(const Runtime& runtime, const std::vector<Backend*>& tried)
   std::string text;
   for (const Backend* backend : tried) {
     const PluginInfo info = backend->info();
-    text += fmt::format("\n  {}: {}", info.name, info.reason.empty() ? "it has none" : info.reason);
+    text += std::format("\n  {}: {}", info.name, info.reason.empty() ? "it has none" : info.reason);
   }
   return text;
 }
@@ -83,7 +83,7 @@ DeviceState& select_in_backend(const Runtime& runtime, const std::string& name, 
   if (const Devices found = matching(*backend, qualifier); !found.empty()) return *found.front();
   Strings present;
   for (const DeviceState* device : backend->devices()) {
-    present.push_back(fmt::format("{} ({}, {})", device->info.id, device->info.name, to_string(device->info.type)));
+    present.push_back(std::format("{} ({}, {})", device->info.id, device->info.name, to_string(device->info.type)));
   }
   raise(ErrorKind::unavailable, "{}:{} is unavailable: {} has only {}", name, qualifier, name, join(present));
 }
@@ -95,7 +95,7 @@ std::vector<DeviceState*> ranked_devices(const Runtime& runtime, const Stop& sto
   for (const DeviceType type : type_order) {
     for (Backend* backend : backends_for(runtime, type)) {
       stop.check("listing the devices");
-      std::ranges::copy(devices_of_type(*backend, type), std::back_inserter(ranked));
+      ranked.append_range(devices_of_type(*backend, type));
     }
   }
   return ranked;

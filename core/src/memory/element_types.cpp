@@ -119,7 +119,7 @@ std::string number_text(Scalar type, const void* value) {
   std::string text;
   visit(type, [&](auto number) {
     std::memcpy(&number, value, sizeof number);
-    text = fmt::format("{}", number);
+    text = std::format("{}", number);
     return true;
   });
   return text;
@@ -128,7 +128,7 @@ std::string number_text(Scalar type, const void* value) {
 }  // namespace detail
 
 std::string to_string(ElementType type) {
-  if (type.scalar == Scalar::structure) return fmt::format("a struct of {} bytes", type.size);
+  if (type.scalar == Scalar::structure) return std::format("a struct of {} bytes", type.size);
   constexpr std::array names{"untyped bytes", "",     "bool",  "char", "uchar",    "short", "ushort", "int",
                              "uint",          "long", "ulong", "half", "bfloat16", "float", "double"};
   return names.at(static_cast<std::size_t>(type.scalar)) + (type.lanes > 1 ? std::to_string(type.lanes) : "");

@@ -161,8 +161,7 @@ void AnyUnifiedBuffer::write_bytes(std::span<const std::byte> from, ElementType 
     ++unified.transfers;
     return;
   }
-  // GCC 12 makes a loop over bytes of the ranges form.
-  std::copy(from.begin(), from.end(), unified.host.begin());
+  std::ranges::copy(from, unified.host.begin());
   unified.host_is_current = true;
   unified.copies_are_current = false;
   if (from.size() >= detail::direct_bytes) unified.copies.clear();

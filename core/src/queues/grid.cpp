@@ -10,7 +10,7 @@ namespace {
 std::string text_of(const auto& sizes, std::uint32_t dimensions) {
   std::string text;
   for (std::uint32_t axis = 0; axis < dimensions; ++axis)
-    text += fmt::format("{}{}", axis == 0 ? "" : "x", static_cast<std::int64_t>(sizes[axis]));
+    text += std::format("{}{}", axis == 0 ? "" : "x", static_cast<std::int64_t>(sizes[axis]));
   return text;
 }
 

@@ -38,12 +38,12 @@ bool Lane::admit(Lock& lock, const Label& label, const Stop* stop) {
   renew_ticket();
   if (failure_) {
     const auto what =
-        is_work ? fmt::format("{} was skipped, because an earlier command failed: {}", label.name, failure_->message)
+        is_work ? std::format("{} was skipped, because an earlier command failed: {}", label.name, failure_->message)
                 : failure_->message;
     last_->failure = std::make_shared<Failure>(Failure{failure_->kind, what});
   } else if (const tenon_code code = limit.poll(); code != TENON_OK) {
     fail({static_cast<ErrorKind>(code),
-          fmt::format("{} {} before it started", label.name, code == TENON_TIMED_OUT ? "timed out" : "was cancelled")});
+          std::format("{} {} before it started", label.name, code == TENON_TIMED_OUT ? "timed out" : "was cancelled")});
     last_->failure = std::make_shared<Failure>(*failure_);
   } else if (setup_.timed && is_work) {
     last_->timing = std::make_unique<Ticket::Timing>(

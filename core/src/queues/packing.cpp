@@ -22,14 +22,14 @@ struct Slot {
   [[nodiscard]] ElementType type() const { return type_of_parameter(parameter); }
 
   template <class... Values>
-  [[noreturn, gnu::cold, gnu::noinline]] void reject(fmt::format_string<const Values&...> format,
+  [[noreturn, gnu::cold, gnu::noinline]] void reject(std::format_string<const Values&...> format,
                                                      const Values&... values) const {
     const std::string name = parameter.name.empty() ? "" : " '" + parameter.name + "'";
     const std::string expected = parameter.kind == TENON_PARAMETER_UNTYPED
-                                     ? fmt::format("takes {} bytes", parameter.size)
-                                     : fmt::format("is '{}'", parameter.type_name);
+                                     ? std::format("takes {} bytes", parameter.size)
+                                     : std::format("is '{}'", parameter.type_name);
     refuse("{}: argument {}{} {}, but {}", kernel.signature.name, index + 1, name, expected,
-           fmt::vformat(format, fmt::make_format_args(values...)));
+           std::vformat(format.get(), std::make_format_args(values...)));
   }
 
   [[noreturn, gnu::cold, gnu::noinline]] void reject_kind() const {

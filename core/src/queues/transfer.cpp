@@ -267,7 +267,7 @@ Event Queue::copy(const AnyBuffer& to, const Pitch& to_pitch, const AnyBuffer& f
   std::array<std::uint64_t, 3> sizes{1, 1, 1};
   std::copy_n(extent.sizes.begin(), std::min(extent.dimensions, 3U), sizes.begin());
   tenon_pitched_copy box{};
-  if (std::ranges::count(sizes, 0) == 0) {
+  if (!std::ranges::contains(sizes, 0)) {
     box = {detail::locate(to, to_pitch, sizes, "destination"), detail::locate(from, from_pitch, sizes, "source"),
            sizes[0] * to.type().size, sizes[1], sizes[2]};
   }

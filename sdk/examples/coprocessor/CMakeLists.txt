@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(coprocessor VERSION 1.0.0 DESCRIPTION "A simulated coprocessor for Tenon" LANGUAGES CXX)
 
 find_package(TenonSDK 1.0 REQUIRED)

@@ -1,5 +1,5 @@
 # A project outside Tenon. It takes an installed Tenon, or with TENON_GIT_URL builds its own.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Application LANGUAGES CXX)
 
 if(TENON_GIT_URL)

@@ -29,11 +29,11 @@ inline Library try_load(const std::filesystem::path& path, std::string& reason) 
 }
 
 /// Throws TENON_UNAVAILABLE with the remedy. The library is never unloaded, since a driver's threads outlive handles.
-inline const Library& load_driver(const std::string& name, const std::string& remedy) {
+inline const Library& load_driver(const char* name, const char* remedy) {
   std::string reason;
   Library library = try_load(name, reason);
   if (library) return *new Library(std::move(library));
-  const bool absent = reason.starts_with(name + ": cannot open");
+  const bool absent = reason.starts_with(std::string(name) + ": cannot open");
   throw Error(TENON_UNAVAILABLE,
               name + (absent ? " was not found" : " does not load (" + reason + ")") + "; " + remedy);
 }
