@@ -40,7 +40,7 @@ constexpr std::array size_units{"B", "KiB", "MiB", "GiB", "TiB"};
 std::string rounded_size(std::uint64_t bytes) {
   auto amount = static_cast<double>(bytes);
   std::size_t unit = 0;
-  for (; amount >= 1024 && unit + 1 < size_units.size(); amount /= 1024) ++unit;
+  for (; amount >= 1024 && unit + 1 < size_units.size(); ++unit) amount /= 1024;
   return std::format("{:.{}f} {}", amount, unit == 0 ? 0 : 1, size_units.at(unit));
 }
 

@@ -41,7 +41,7 @@ bool is_brief(std::string_view body) {
     const std::string label = std::string(line.substr(line.find_last_of(" \t") + 1)) + ':';
     if (body.find(label, at) == std::string_view::npos) return false;
   }
-  return !body.empty() && body.find("call") == std::string_view::npos;
+  return !body.empty() && !body.contains("call");
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ std::optional<std::string> with_waits(std::string ptx) {
   if (number == std::string::npos || std::strtol(&ptx[number + target.size()], nullptr, 10) < 90) return std::nullopt;
   // The wait does not order reads through the texture cache, and code that has its own may expect to overlap.
   for (const char* word : {".nc.", "ldu.", "tex.", "tld4.", "suld.", "griddepcontrol"}) {
-    if (ptx.find(word) != std::string::npos) return std::nullopt;
+    if (ptx.contains(word)) return std::nullopt;
   }
   constexpr std::string_view entry = ".entry ";
   constexpr std::string_view opening = "\n{\n";

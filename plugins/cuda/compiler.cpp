@@ -137,7 +137,7 @@ Compiled from_nvrtc(const Context& context, const sdk::Source& source, tenon_sto
   if (!is_elf(artifact.code)) return from_generated_ptx(context, std::move(artifact), source, stop);
   // NVRTC's own cubin stays where the driver's assembler would miss options, or address shared memory more slowly.
   const bool assembles_alike =
-      source.extra_flags.empty() && !source.has(TENON_COMPILE_DEBUG) && ptx.find(".shared") == std::string::npos;
+      source.extra_flags.empty() && !source.has(TENON_COMPILE_DEBUG) && !ptx.contains(".shared");
   const auto waiting = assembles_alike ? with_waits(ptx) : std::nullopt;
   try {
     if (waiting) artifact.code = assemble(context, with_reductions(*waiting), source, stop);

@@ -10,6 +10,7 @@ namespace tenon::cuda {
 
 struct DebugEntry {
   enum class Tag : std::uint64_t {
+    none = 0,
     array = 0x01,
     class_type = 0x02,
     enumeration = 0x04,

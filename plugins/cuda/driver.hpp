@@ -156,6 +156,8 @@ inline const Driver& cu() {
   return driver;
 }
 
+// NOLINTBEGIN(bugprone-exception-escape): a context exists, so the driver is loaded.
+
 /// Makes a context current for a scope, and leaves the thread's own as it was. It never throws: if the context is
 /// unusable, the calls in the scope say why.
 class Current {
@@ -196,6 +198,8 @@ struct Destroyer {
 
   CUcontext context = nullptr;
 };
+
+// NOLINTEND(bugprone-exception-escape)
 
 template <class Native, auto Destroy>
 using Handle = std::unique_ptr<std::remove_pointer_t<Native>, Destroyer<Destroy>>;

@@ -58,7 +58,7 @@ std::vector<sdk::Signature> list_kernels(const Module& module, const std::vector
 /// The symbol of a variable: "_ZN2ns5tableE" for "ns::table". One outside any namespace keeps its name.
 std::string mangle_variable(std::string_view name) {
   if (name.starts_with("::")) name.remove_prefix(2);
-  if (name.find("::") == std::string_view::npos) return std::string(name);
+  if (!name.contains("::")) return std::string(name);
   std::string symbol = "_ZN";
   while (!name.empty()) {
     const std::string_view part = name.substr(0, name.find("::"));

@@ -34,7 +34,7 @@ Module::Module(const Context& context, const Compiled& compiled, const Symbols& 
                tenon_stop stop)
     : primary_(context.primary) {
   const std::string& cubin = compiled.code;
-  const auto names = [&](const std::string& symbol) { return cubin.find(symbol) != std::string::npos; };
+  const auto names = [&](const std::string& symbol) { return cubin.contains(symbol); };
   // The driver loads a function when it is first asked for, and all later work then waits for the whole device.
   const auto load = [&] {
     ModuleHandle module = load_cubin(context, cubin, name);

@@ -195,7 +195,7 @@ sdk::Artifact Nvrtc::compile_once(const sdk::Source& given, int architecture,
                                 interest);
   sdk::Artifact artifact{.code = compilation.cubin(), .intermediate = compilation.ptx(), .log = compilation.log()};
   // NVRTC has no option that covers every warning.
-  if (source.has(TENON_COMPILE_WARNINGS_AS_ERRORS) && artifact.log.find("warning") != std::string::npos) {
+  if (source.has(TENON_COMPILE_WARNINGS_AS_ERRORS) && artifact.log.contains("warning")) {
     throw sdk::Error(TENON_COMPILATION, artifact.log + "Warnings are treated as errors.");
   }
   if (artifact.code.empty()) artifact.code = artifact.intermediate;

@@ -73,6 +73,7 @@ CUdeviceptr Primary::allocate(std::uint64_t bytes) {
   return memory;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a context exists, so the driver is loaded.
 void Primary::free(CUdeviceptr memory) noexcept {
   const Scope scope(context);
   if (pool_ == nullptr) {

@@ -10,7 +10,7 @@ namespace {
 constexpr std::string_view atomic_start = "atom.";
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
+  return std::ranges::any_of(words, [&](std::string_view word) { return text.contains(word); });
 }
 
 std::string_view register_at(std::string_view text, std::size_t at) {

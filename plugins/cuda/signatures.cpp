@@ -42,7 +42,7 @@ bool is_vector_name(std::string_view name) {
 std::string with_namespaces(const sdk::Signature& kernel) {
   const std::string declaration = boost::core::demangle(kernel.symbol.c_str());
   const std::string qualified = declaration.substr(0, declaration.find('('));
-  return qualified.ends_with("::" + kernel.name) && qualified.find(' ') == std::string::npos ? qualified : kernel.name;
+  return qualified.ends_with("::" + kernel.name) && !qualified.contains(' ') ? qualified : kernel.name;
 }
 
 class Describer {
@@ -51,7 +51,7 @@ class Describer {
 
   /// An entry for code that was also inlined elsewhere leaves its name and type to another.
   [[nodiscard]] const DebugEntry& declaration(const DebugEntry& entry) const {
-    return entry.origin == 0 ? entry : at(entry.origin);
+    return entry.origin == 0 ? entry : at(entry.origin);  // NOLINT(bugprone-return-const-ref-from-parameter)
   }
 
   [[nodiscard]] sdk::Signature kernel(const DebugEntry& function) const {

@@ -42,6 +42,7 @@ std::byte* Staging::stage(std::uint64_t bytes) {
   return static_cast<std::byte*>(memory.get());
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a context exists, so the driver is loaded.
 void Staging::settle() const noexcept {
   cu().synchronize_stream.unchecked(stream_);
   for (const StreamHandle& helper : helpers_) {

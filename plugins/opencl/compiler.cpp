@@ -71,7 +71,7 @@ ProgramHandle Compiler::build(const std::string& appendix, std::string& log) con
     return build_with("-cl-kernel-arg-info", appendix, log);
   } catch (const sdk::Error&) {
     // NVIDIA's driver describes a kernel without parameters in PTX that its own assembler refuses.
-    if (log.find("ptx input") == std::string::npos || log.find("Parsing error") == std::string::npos) throw;
+    if (!log.contains("ptx input") || !log.contains("Parsing error")) throw;
   }
   return build_with("", appendix, log);
 }

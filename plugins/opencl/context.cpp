@@ -50,6 +50,7 @@ sdk::Pinned Context::allocate_pinned(std::uint64_t bytes) {
   return {.host = host};
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a context exists, so the driver is loaded.
 void Context::free_pinned(void* host, std::uint64_t /*bytes*/) noexcept {
   const std::scoped_lock lock(pinned_mutex_);
   const auto entry = pinned_.extract(host);

@@ -123,6 +123,7 @@ inline const Driver& cl() {
 
 template <auto Release>
 struct Releaser {
+  // NOLINTNEXTLINE(bugprone-exception-escape): a handle exists, so the driver is loaded.
   void operator()(auto* handle) const noexcept { (cl().*Release).unchecked(handle); }
 };
 

@@ -4,8 +4,8 @@
 
 #include <tenon/sdk/error.hpp>
 
-#include "support/support.hpp"
 #include <format>
+#include "support/support.hpp"
 
 namespace tenon::bench {
 namespace {

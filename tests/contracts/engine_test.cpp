@@ -117,7 +117,7 @@ TEST_P(EngineContract, ThreadsExecuteOneKernelAtOnce) {
   {
     std::vector<std::jthread> threads;
     threads.reserve(results.size());
-    for (int step = 0; Ints & x : results) {
+    for (int step = 0; Ints& x : results) {
       threads.emplace_back([&, n = ++step] {
         for (int round = 0; round < 50; ++round) engine.execute(add, {.global = 100, .device = selector}, x, n);
       });

@@ -47,7 +47,7 @@ void before_failing(auto wait, tenon_fence* fence, std::uint64_t /*timeout*/, st
 }
 
 /// `Site` gives each function statics of its own. `undone_by` frees what it makes.
-template <int Site, class Result, class... Arguments>
+template <auto Site = [] {}, class Result, class... Arguments>
 void intercept(Result (*&slot)(Arguments...), const char* name, const char* undone_by = nullptr) {
   static Result (*real)(Arguments...);
   static const char* const function = name;
@@ -72,8 +72,8 @@ void intercept(Result (*&slot)(Arguments...), const char* name, const char* undo
   }
 }
 
-#define INTERCEPT(table, function) intercept<__COUNTER__>((table).function, #function)
-#define INTERCEPT_MAKER(table, function, undoer) intercept<__COUNTER__>((table).function, #function, #undoer)
+#define INTERCEPT(table, function) intercept((table).function, #function)
+#define INTERCEPT_MAKER(table, function, undoer) intercept((table).function, #function, #undoer)
 #define INTERCEPT_PAIR(table, function, undoer) INTERCEPT_MAKER(table, function, undoer), INTERCEPT(table, undoer)
 
 template <class Table>
@@ -120,8 +120,8 @@ const void* find_extension(tenon_device* device, const char* name) {
 
 }  // namespace
 
-Injector::Injector(const PluginInfo& plugin, Fault fault) : manifest_(read_file(plugin.manifest)) {
-  ledger = {std::move(fault)};
+Injector::Injector(const PluginInfo& plugin, const Fault& fault) : manifest_(read_file(plugin.manifest)) {
+  ledger = {fault};
   void* entry = dlsym(dlopen(plugin.library.c_str(), RTLD_NOW | RTLD_NOLOAD), TENON_PLUGIN_ENTRY_SYMBOL);
   const tenon_plugin& real = *reinterpret_cast<tenon_plugin_entry_function>(entry)(TENON_ABI_MAJOR, TENON_ABI_MINOR);
   device_table = *real.device;

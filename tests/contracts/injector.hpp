@@ -20,7 +20,7 @@ struct Fault {
 /// One may exist at a time.
 class Injector {
  public:
-  Injector(const PluginInfo& plugin, Fault fault);
+  Injector(const PluginInfo& plugin, const Fault& fault);
 
   /// Under the name "injector".
   void add_to(const Engine& engine) const;

@@ -123,7 +123,7 @@ TEST_F(Configuration, TheDefaultFileStatesEveryDefault) {
   std::string active;
   for (std::string line; std::getline(lines, line);) {
     ASSERT_TRUE(line.empty() || line.starts_with('#')) << line;
-    if (line.find(':') != std::string::npos && line.find(':') < line.find(' ', line.find_first_not_of("# ")) &&
+    if (line.contains(':') && line.find(':') < line.find(' ', line.find_first_not_of("# ")) &&
         (line[1] != ' ' || (line.find_first_not_of("# ") % 2 == 1))) {
       active += line.substr(1) + "\n";
     }

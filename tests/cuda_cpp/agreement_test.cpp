@@ -86,7 +86,7 @@ std::vector<std::string> calls_of(const Family& family) {
   for (std::string name; names >> name;) {
     for (const char* mode : {"_rn", "_rz", "_ru", "_rd"}) {
       calls.push_back(replace_all(replace_all(family.call, '$', name), '@', mode));
-      if (family.call.find('@') == std::string::npos) break;
+      if (!family.call.contains('@')) break;
     }
   }
   return calls;

@@ -52,7 +52,7 @@ struct VariantWatch {
   EngineOptions options() {
     EngineOptions watching = isolated_options({{"log.level", "debug"}});
     watching.log = [this](auto /*level*/, std::string_view text) {
-      if (text.find("specialized") != std::string_view::npos) ++loaded;
+      if (text.contains("specialized")) ++loaded;
     };
     return watching;
   }

@@ -144,8 +144,7 @@ TEST(Nvrtc, TakesEveryOption) {
                                             .flags = flag,
                                             .max_registers = 32});
     EXPECT_EQ(artifact.log, "");
-    EXPECT_EQ(artifact.code.find(".debug_line") != std::string::npos,
-              flag == TENON_COMPILE_DEBUG || flag == TENON_COMPILE_LINE_INFO);
+    EXPECT_EQ(artifact.code.contains(".debug_line"), flag == TENON_COMPILE_DEBUG || flag == TENON_COMPILE_LINE_INFO);
   }
 }
 

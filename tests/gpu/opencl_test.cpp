@@ -213,15 +213,13 @@ void import_own_objects(const Context& context) {
 TEST(FailingOpenCl, EachFailureNamesItsStatusAndLeaksNothing) {
   Dl_info loader{};
   dladdr(dlsym(RTLD_NEXT, "clGetPlatformIDs"), &loader);
-  if (read_file(loader.dli_fname).find("OPENCL_LAYERS") == std::string::npos)
-    GTEST_SKIP() << loader.dli_fname << " has no layers";
+  if (!read_file(loader.dli_fname).contains("OPENCL_LAYERS")) GTEST_SKIP() << loader.dli_fname << " has no layers";
   in_own_process([] {
     DriverFaults& faults = load_faults("libopencl_layer.so");
     const ScopedVariable layer("OPENCL_LAYERS", build_path("tests/stand-in/libopencl_layer.so"));
     // Only the calls that a build makes need a slow one from source.
     const auto use = [](const std::string& function) {
-      const bool builds =
-          function.empty() || function.find("Program") != std::string::npos || function.starts_with("clGetKernel");
+      const bool builds = function.empty() || function.contains("Program") || function.starts_with("clGetKernel");
       return use_everything("opencl:cpu",
                             isolated_options({{"log.level", "off"}, {"cache.enabled", builds ? "false" : "true"}}),
                             import_own_objects);

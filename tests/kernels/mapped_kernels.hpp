@@ -10,7 +10,7 @@ inline std::size_t mapped_kernels() {
   std::ifstream maps("/proc/self/maps");
   std::size_t count = 0;
   for (std::string line; std::getline(maps, line);) {
-    count += line.find("tenon-kernel") != std::string::npos && line.find(" r-xp ") != std::string::npos ? 1 : 0;
+    count += line.contains("tenon-kernel") && line.contains(" r-xp ") ? 1 : 0;
   }
   return count;
 }

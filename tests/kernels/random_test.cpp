@@ -1,9 +1,9 @@
 // Random kernels give the same results vectorized, unvectorized and on PoCL.
 //
 // TENON_RANDOM_KERNELS=FIRST,COUNT chooses the seeds, which the shards share out.
-#include <cstdio>
 #include <cstdlib>
 #include <print>
+#include <sstream>
 
 #include "pocl_oracle.hpp"
 #include "random_kernel.hpp"
@@ -19,7 +19,7 @@ std::size_t digest_on(const Context& context, const RandomKernel& random) {
   const auto totals = context.upload(std::vector<std::uint32_t>(RandomKernel::totals_size));
 
   const Kernel kernel = context.compile(Source(random.source, "random.cl"), {.extra_flags = {"-w"}});
-  EXPECT_EQ(kernel.log().find("unvectorized"), std::string::npos) << kernel.log();
+  EXPECT_FALSE(kernel.log().contains("unvectorized")) << kernel.log();
   const Queue queue = context.default_queue();
   queue.launch(kernel, random.launch, output, totals, context.upload(RandomKernel::input()), random.first,
                random.second);
@@ -36,7 +36,8 @@ std::vector<std::uint32_t> seeds_of_shard(std::uint32_t shard) {
   std::uint32_t first = 0;
   std::uint32_t count = 200;
   if (const char* seeds = std::getenv("TENON_RANDOM_KERNELS")) {
-    EXPECT_EQ(std::sscanf(seeds, "%u,%u", &first, &count), 2);
+    char comma = 0;
+    EXPECT_TRUE(std::istringstream(seeds) >> first >> comma >> count) << seeds;
   }
   std::vector<std::uint32_t> seeds;
   for (std::uint32_t seed = first + shard; seed < first + count; seed += shards) seeds.push_back(seed);

@@ -102,7 +102,7 @@ inline long double normalized_x(const Operands& a) {
 // hides the sign of a zero where the specification leaves it open.
 inline const std::vector<MathFunction> math_functions{
     {"x + y", TENON_REFERENCE(a.x + a.y), 0.5},
-    {"x * y", TENON_REFERENCE(a.x* a.y), 0.5},
+    {"x * y", TENON_REFERENCE(a.x * a.y), 0.5},
     {"x / y", TENON_REFERENCE(a.x / a.y), 2.5, 0.5},
     {"acos(x)", TENON_REFERENCE(acosl(a.x)), 4},
     {"acosh(x)", TENON_REFERENCE(acoshl(a.x)), 4},
@@ -167,7 +167,7 @@ inline const std::vector<MathFunction> math_functions{
     {"pow(x, (T)n)", TENON_REFERENCE(powl(a.x, a.format.round(a.n))), 16},
     {"pown(x, n)", TENON_REFERENCE(powl(a.x, a.n)), 16},
     {"powr(x, y)", TENON_REFERENCE(reference::powr(a.x, a.y)), 16},
-    {"radians(x)", TENON_REFERENCE(a.x* reference::pi / 180), 2},
+    {"radians(x)", TENON_REFERENCE(a.x * reference::pi / 180), 2},
     {"remainder(x, y)", TENON_REFERENCE(remainderl(a.x, a.y))},
     {"remquo(x, y, &whole)", TENON_REFERENCE(remainderl(a.x, a.y))},
     {"(remquo(x, y, &whole), whole)", TENON_REFERENCE(reference::quotient_bits(a.x, a.y))},

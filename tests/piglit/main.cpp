@@ -28,7 +28,7 @@ std::vector<fs::path> find_files(const Options& options) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(options.root / folder)) {
       const fs::path& path = entry.path();
       const std::string name = path.lexically_relative(options.root);
-      const auto matches = [&](const std::string& part) { return name.find(part) != std::string::npos; };
+      const auto matches = [&](const std::string& part) { return name.contains(part); };
       if (path.extension() != ".cl" && path.extension() != ".program_test") continue;
       if (options.parts.empty() || std::ranges::any_of(options.parts, matches)) files.push_back(path);
     }

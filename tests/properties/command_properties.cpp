@@ -37,7 +37,7 @@ void check_printing(const cli::Array& array) {
 /// For every kind of parameter, a value gives an argument of the declared size, or is refused by the parameter's name.
 bool run_arguments(const std::string& text) {
   // That would open any file. npy_files covers files.
-  if (text.find('@') != std::string::npos) return false;
+  if (text.contains('@')) return false;
   using enum ParameterKind;
   const ElementType record{Scalar::structure, 1, 8};
   const std::pair<ParameterKind, ElementType> parameters[] = {

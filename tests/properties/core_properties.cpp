@@ -61,7 +61,7 @@ bool selectors(const std::string& text) {
   if (const std::size_t colon = plain.find(':'); colon != std::string::npos) {
     const std::string wanted(trim(plain.substr(colon + 1)));
     require(wanted == "local_rank" || wanted == to_string(info.type) || parse_integer(wanted) == info.index ||
-                lower_case(info.name).find(wanted) != std::string::npos,
+                lower_case(info.name).contains(wanted),
             "it is the device described");
   }
   return true;
@@ -89,7 +89,7 @@ bool sizes(const std::string& text) {
 /// A file gives the same settings with a byte order mark and CRLF, or is refused by its name.
 bool settings(const std::string& text) {
   // That would lead out of the scratch folder.
-  if (text.find("plugin_") != std::string::npos) return false;
+  if (text.contains("plugin_")) return false;
   const auto read = [](const std::string& content) -> std::optional<std::vector<Strings>> {
     const fs::path file = scratch().write("settings.yaml", content);
     try {

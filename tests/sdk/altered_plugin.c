@@ -27,7 +27,7 @@ static tenon_error* backend_open(const tenon_host* host, tenon_backend** backend
 static const tenon_device_info* device_info(tenon_device* device) {
   static tenon_device_info info;
   info = *sound->device->device_info(device);
-  if (is("no_vendor")) info.vendor = NULL;
+  if (is("no_vendor")) info.vendor = nullptr;
   if (is("shorter_structs")) info.struct_size = offsetof(tenon_device_info, memory_bytes);
   return &info;
 }
@@ -54,8 +54,8 @@ static const void* device_extension(tenon_device* device, const char* name) {
 static tenon_error* memory_allocate(tenon_context* context, uint64_t bytes, uint32_t access, tenon_memory* memory) {
   const uint64_t shift = is("misaligned") ? 64 : 0;
   tenon_error* error = sound->context->memory_allocate(context, bytes + shift, access, memory);
-  if (error == NULL) *memory += shift;
-  if (error != NULL && is("wrong_error_code")) error->code = TENON_INTERNAL;
+  if (error == nullptr) *memory += shift;
+  if (error != nullptr && is("wrong_error_code")) error->code = TENON_INTERNAL;
   return error;
 }
 
@@ -69,7 +69,7 @@ static tenon_error* queue_write(tenon_queue* queue, tenon_memory to, uint64_t of
 }
 
 static tenon_error* queue_read(tenon_queue* queue, void* to, tenon_memory from, uint64_t offset, uint64_t bytes) {
-  if (postponed.kernel != NULL) sound->engine->queue_launch(queue, &postponed);
+  if (postponed.kernel != nullptr) sound->engine->queue_launch(queue, &postponed);
   return sound->context->queue_read(queue, to, from, offset, is("reads_whole_words") ? bytes / 4 * 4 : bytes);
 }
 
@@ -90,26 +90,26 @@ static tenon_error* fence_wait(tenon_fence* fence, uint64_t timeout_ns, uint32_t
 static tenon_error* queue_await(tenon_queue* queue, tenon_fence* fence) {
   uint32_t reached = 0;
   if (is("blocking_await")) return fence_wait(fence, TENON_FOREVER, &reached);
-  return is("ignores_await") ? NULL : sound->context->queue_await(queue, fence);
+  return is("ignores_await") ? nullptr : sound->context->queue_await(queue, fence);
 }
 
 static tenon_error* queue_finish(tenon_queue* queue) {
-  if (is("early_finish")) return NULL;
-  if (copying != NULL) sound->context->queue_finish(copying);
+  if (is("early_finish")) return nullptr;
+  if (copying != nullptr) sound->context->queue_finish(copying);
   tenon_error* error = sound->context->queue_finish(queue);
-  if (error == NULL || !is("hides_failures")) return error;
+  if (error == nullptr || !is("hides_failures")) return error;
   error->release(error);
-  return NULL;
+  return nullptr;
 }
 
 static tenon_error* queue_launch(tenon_queue* queue, const tenon_launch* launch) {
   tenon_launch changed = *launch;
   if (is("crashes")) abort();
   if (is("rounds_up_the_grid")) changed.grid.global[0] = (changed.grid.global[0] + 63) / 64 * 64;
-  if (is("one_thread_only") && !pthread_equal(opener, pthread_self())) return NULL;
+  if (is("one_thread_only") && !pthread_equal(opener, pthread_self())) return nullptr;
   if (is("keeps_arguments")) {
     postponed = changed;
-    return NULL;
+    return nullptr;
   }
   return sound->engine->queue_launch(queue, &changed);
 }
@@ -132,7 +132,7 @@ TENON_PLUGIN_EXPORT const tenon_plugin* tenon_plugin_entry(uint32_t host_major, 
     tenon_context_table table;
     void (*later_function)(void);
   } context = {.later_function = abort};
-  tenon_plugin_entry_function entry = NULL;
+  tenon_plugin_entry_function entry = nullptr;
   *(void**)&entry = dlsym(open_coprocessor(), TENON_PLUGIN_ENTRY_SYMBOL);
   sound = entry(host_major, host_minor);
 
@@ -159,6 +159,6 @@ TENON_PLUGIN_EXPORT const tenon_plugin* tenon_plugin_entry(uint32_t host_major, 
   }
   if (is("later_major")) plugin = (tenon_plugin){.struct_size = 8, .abi_major = TENON_ABI_MAJOR + 1, .abi_minor = 3};
   if (is("short_table")) context.table.struct_size = offsetof(tenon_context_table, fence_destroy);
-  if (is("null_function")) engine.kernel_destroy = NULL;
+  if (is("null_function")) engine.kernel_destroy = nullptr;
   return &plugin;
 }

@@ -64,7 +64,7 @@ TEST_P(FlawedPlugin, IsCaught) {
       plugin, {"--gtest_filter=" + test + "/0", "--timeout", plugin == "polls_in_vain" ? "1" : "120"});
   EXPECT_EQ(result.status, 1) << result;
   // AddressSanitizer finds this one before the kit can.
-  if (plugin == "keeps_arguments" && result.err.find("AddressSanitizer") != std::string::npos) return;
+  if (plugin == "keeps_arguments" && result.err.contains("AddressSanitizer")) return;
   EXPECT_THAT(result.out, testing::ContainsRegex("Broken promise: [^\n]*" + promise));
 }
 

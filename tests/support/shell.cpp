@@ -37,7 +37,7 @@ std::ostream& operator<<(std::ostream& stream, const Result& result) {
 }
 
 testing::AssertionResult refused(const Result& result, int status, const std::vector<std::string>& parts) {
-  const auto is_told = [&](const std::string& part) { return result.err.find(part) != std::string::npos; };
+  const auto is_told = [&](const std::string& part) { return result.err.contains(part); };
   return testing::AssertionResult(result.status == status && result.out.empty() && std::ranges::all_of(parts, is_told))
          << result;
 }

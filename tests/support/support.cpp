@@ -81,7 +81,7 @@ testing::AssertionResult throws(ErrorKind kind, const std::vector<std::string>& 
       return testing::AssertionFailure() << "threw kind " << static_cast<int>(error.kind()) << ": " << message;
     }
     for (const std::string& part : parts) {
-      if (message.find(part) == std::string::npos) {
+      if (!message.contains(part)) {
         return testing::AssertionFailure() << "no \"" << part << "\" in: " << message;
       }
     }

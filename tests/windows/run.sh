@@ -40,7 +40,8 @@ expect() {
 
 plugins='plugins é/bin/tenon/plugins'
 for library in bin/tenon/plugins/*.dll "$plugins"/*.dll; do
-  [[ $(x86_64-w64-mingw32-objdump -p "$library" | grep -E '^\s+\[ *[0-9]+\] [^+ ]+$') =~ ^[^a-z]*tenon_plugin_entry$ ]]
+  exports=$(x86_64-w64-mingw32-objdump -p "$library" | sed -n '/^\[Ordinal\/Name Pointer\]/,/^$/s/^\s\+\[.* //p')
+  [[ $exports == tenon_plugin_entry ]] || { echo "FAILED: $library exports: $exports" >&2 && exit 1; }
 done
 
 # Discovery

@@ -51,6 +51,7 @@ template <Element T>
 class Buffer : public AnyBuffer {
  public:
   Buffer() = default;
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): it keeps the element type.
   [[nodiscard]] Buffer view(std::size_t offset, std::size_t count) const {
     return Buffer(AnyBuffer::view(offset, count));
   }

@@ -32,6 +32,7 @@ Trace::Trace(const fs::path& file, Log log) : log_(std::move(log)), path_(file) 
   file_ << '[';
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the path was made from text, so it converts back.
 Trace::~Trace() {
   if (const std::string problem = close(); !problem.empty()) log_.write(TENON_LOG_ERROR, problem);
 }

@@ -207,7 +207,7 @@ const std::string& Program::log() const { return state(*this).first->description
 Kernel Program::kernel(const std::string& name, const std::stop_token& stop) const {
   std::shared_ptr<detail::ProgramState> program = Handles::shared(*this);
   // A template's instance exists only in a build that names it.
-  if (name.find('<') != std::string::npos && !std::ranges::contains(kernel_names(), name)) {
+  if (name.contains('<') && !std::ranges::contains(kernel_names(), name)) {
     detail::Recipe recipe = program->recipe;
     recipe.source.entries = {name};
     program = std::make_shared<detail::ProgramState>(program->home, std::move(recipe), detail::Stop{stop});

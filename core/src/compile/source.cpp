@@ -66,7 +66,7 @@ std::string checked_text(std::string_view text, const std::string& name) {
     refuse("{}: the source is UTF-16; save it as UTF-8", name);
   // Tools that hand out text often count its terminator.
   text = without_bom(text.substr(0, text.find_last_not_of('\0') + 1));
-  if (text.find('\0') != std::string_view::npos) refuse("{}: the source holds NUL bytes; it must be UTF-8 text", name);
+  if (text.contains('\0')) refuse("{}: the source holds NUL bytes; it must be UTF-8 text", name);
   return std::string(text);
 }
 

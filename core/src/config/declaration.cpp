@@ -46,7 +46,7 @@ std::string parse_item(const Declaration& declared, const std::string& name, con
     item.reject("{} takes {}, not a {}", name, declared.is_list() ? "plain values" : "one value",
                 item.kind == YamlNode::Kind::list ? "list" : "map");
   }
-  if (item.text.find('\0') != std::string::npos) item.reject("{} holds a NUL character", name);
+  if (item.text.contains('\0')) item.reject("{} holds a NUL character", name);
   std::string word = lower_case(trim(item.text));
   if (declared.type == SettingType::boolean) {
     if (word != "true" && word != "false") item.reject("{} must be true or false, not '{}'", name, item.text);

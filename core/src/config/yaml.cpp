@@ -139,7 +139,7 @@ std::string from_utf16(std::string_view bytes, const std::string& file_name) try
 /// break, it lets a quote that is never closed swallow the rest.
 void normalize(std::string& text, const std::string& file_name) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text, file_name);
-  if (text.find('\0') != std::string::npos) {
+  if (text.contains('\0')) {
     raise(ErrorKind::configuration, "{}: the file holds NUL bytes; save it as UTF-8 text", file_name);
   }
   text.erase(text.find_last_not_of(sdk::white_space) + 1);
@@ -159,9 +159,9 @@ std::string likely_cause(const std::string& text, int line) {
     if (number + 1 < line) continue;
     const char* cause = content.substr(0, content.find_first_not_of(" \t")).find('\t') != std::string::npos
                             ? "is indented with a tab; use spaces"
-                        : content.find(no_break_space) != std::string::npos ? "holds a no-break space; use a plain one"
-                        : content.starts_with("```")                        ? "is a Markdown fence; remove it"
-                                                                            : nullptr;
+                        : content.contains(no_break_space) ? "holds a no-break space; use a plain one"
+                        : content.starts_with("```")       ? "is a Markdown fence; remove it"
+                                                           : nullptr;
     if (cause != nullptr) return std::format("; line {} {}", number + 1, cause);
   }
   return {};
@@ -172,7 +172,7 @@ std::string likely_cause(const std::string& text, int line) {
 const std::vector<YamlNode>& YamlNode::entries(const std::string& what) const {
   if (kind == Kind::map || kind == Kind::null) return children;
   reject("{} must hold lines of the form 'name: value'{}", what,
-         text.find(no_break_space) == std::string::npos ? "" : ", with a plain space in place of its no-break space");
+         !text.contains(no_break_space) ? "" : ", with a plain space in place of its no-break space");
 }
 
 const YamlNode* YamlNode::find(std::string_view name) const {

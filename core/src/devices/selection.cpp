@@ -54,7 +54,7 @@ Devices matching(Backend& backend, const std::string& qualifier) {
   }
   const auto index = parse_integer(qualifier);
   return devices_where(backend, [&](const DeviceInfo& info) {
-    return index ? std::cmp_equal(*index, info.index) : lower_case(info.name).find(qualifier) != std::string::npos;
+    return index ? std::cmp_equal(*index, info.index) : lower_case(info.name).contains(qualifier);
   });
 }
 

@@ -56,6 +56,7 @@ class Mapping {
     }
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): `state` throws only for an empty handle.
   void operator()(void* /*host*/) noexcept {
     try {
       if (!buffer_.context().is_closed()) end();

@@ -99,6 +99,7 @@ void QueueLease::finish() {
   finished_ = true;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a leased queue has one lane, which is found without a check.
 QueueLease::~QueueLease() {
   if (!queue_) return;
   if (!finished_) {

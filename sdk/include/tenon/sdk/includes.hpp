@@ -70,7 +70,7 @@ class IncludeSearch {
 inline std::optional<std::vector<Dependency>> possible_includes(const Source& source) {
   for (const std::string& flag : source.extra_flags) {
     for (const char* sign : {"-I", "include", "-isystem", "-iquote", "-imacros", "@"}) {
-      if (flag.find(sign) != std::string::npos) return std::nullopt;
+      if (flag.contains(sign)) return std::nullopt;
     }
   }
   detail::IncludeSearch search(source);

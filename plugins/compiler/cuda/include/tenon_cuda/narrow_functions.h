@@ -58,13 +58,13 @@ __TENON_INLINE int __hisinf(__TENON_SCALAR __a) { return __builtin_isinf_sign(__
 
 #define __TENON_OPERATOR(T, sign, function)                                                 \
   __TENON_INLINE T operator sign(const T& __a, const T& __b) { return function(__a, __b); } \
-  __TENON_INLINE T& operator sign##=(T & __a, const T & __b) { return __a = function(__a, __b); }
-#define __TENON_STEP(T, sign, function, one)                                    \
-  __TENON_INLINE T& operator sign(T & __a) { return __a = function(__a, one); } \
-  __TENON_INLINE T operator sign(T& __a, int) {                                 \
-    const T __before = __a;                                                     \
-    sign __a;                                                                   \
-    return __before;                                                            \
+  __TENON_INLINE T& operator sign## = (T & __a, const T& __b) { return __a = function(__a, __b); }
+#define __TENON_STEP(T, sign, function, one)                                   \
+  __TENON_INLINE T& operator sign(T& __a) { return __a = function(__a, one); } \
+  __TENON_INLINE T operator sign(T& __a, int) {                                \
+    const T __before = __a;                                                    \
+    sign __a;                                                                  \
+    return __before;                                                           \
   }
 #define __TENON_OPERATORS(T, two, divide, one, RELATION)                \
   __TENON_OPERATOR(T, +, __hadd##two)                                   \
