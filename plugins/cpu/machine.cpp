@@ -42,7 +42,7 @@ std::optional<unsigned> core_quota(const fs::path& membership, const fs::path& m
   std::string controllers;
   for (std::string name;
        std::getline(input, id, ':') && std::getline(input, controllers, ':') && std::getline(input, name);) {
-    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+    if (!controllers.empty() && !("," + controllers + ",").contains(",cpu,")) continue;
     for (fs::path group = fs::path(name).relative_path();; group = group.parent_path()) {
       if (const auto quota = quota_of(mount / controllers / group))
         tightest = std::min(*quota, tightest.value_or(*quota));

@@ -157,8 +157,7 @@ sdk::Artifact Nvrtc::compile(const sdk::Source& given, int architecture, const s
   try {
     return compile_once(given, architecture, interest);
   } catch (const sdk::Error& first) {
-    if (first.code() != TENON_COMPILATION || std::string_view(first.what()).find("undefined") == std::string_view::npos)
-      throw;
+    if (first.code() != TENON_COMPILATION || !std::string_view(first.what()).contains("undefined")) throw;
     // Source that was written for nvcc counts on the names that the host's headers bring.
     sdk::Source helped = given;
     helped.extra_flags.emplace_back("--pre-include=tenon_implied.h");

@@ -43,7 +43,7 @@ tenon_device_info Device::query_numbers() const {
   std::ranges::copy(sizes, numbers.max_local);
 
   if (property<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE) == CL_TRUE) numbers.languages |= 1U << TENON_LANGUAGE_OPENCL_C;
-  if (is_at_least("2.1") && property<std::string>(CL_DEVICE_IL_VERSION).find("SPIR-V") != std::string::npos) {
+  if (is_at_least("2.1") && property<std::string>(CL_DEVICE_IL_VERSION).contains("SPIR-V")) {
     numbers.languages |= 1U << TENON_LANGUAGE_SPIRV;
   }
 

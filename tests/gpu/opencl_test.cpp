@@ -225,8 +225,7 @@ TEST(FailingOpenCl, EachFailureNamesItsStatusAndLeaksNothing) {
                             import_own_objects);
     };
     fail_each_call(faults, CL_OUT_OF_HOST_MEMORY, use, [](const std::string& /*function*/, const Error& error) {
-      return error.kind() == ErrorKind::unavailable ||
-             std::string_view(error.what()).find("CL_OUT_OF_HOST_MEMORY") != std::string_view::npos;
+      return error.kind() == ErrorKind::unavailable || std::string_view(error.what()).contains("CL_OUT_OF_HOST_MEMORY");
     });
     EXPECT_EQ(faults.handles, 0);
   });

@@ -47,7 +47,7 @@ CUresult device_attribute(int* value, CUdevice_attribute name) {
 /// Every function is called as this. Each ignores the arguments that it does not declare, as the ABI allows.
 using Function = CUresult (*)(void*, void*, void*, void*);
 
-Function erased(auto function) { return reinterpret_cast<Function>(reinterpret_cast<void*>(+function)); }
+Function erased(auto function) { return reinterpret_cast<Function>(reinterpret_cast<void (*)()>(+function)); }
 
 /// Any other does nothing.
 const std::map<std::string_view, Function> functions{

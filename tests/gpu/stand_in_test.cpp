@@ -29,7 +29,7 @@ TEST(StandInDriver, EachFailureNamesItsCallAndLeaksNothing) {
         driver, CUDA_ERROR_OUT_OF_MEMORY,
         [&](const std::string&) { return use_everything("cuda", general_code_only(), assemble); },
         [](const std::string& function, const Error& error) {
-          return std::string_view(error.what()).find(function + " failed") != std::string_view::npos;
+          return std::string_view(error.what()).contains(function + " failed");
         });
   });
 }

@@ -70,7 +70,7 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
   std::uint32_t below(std::size_t end) { return random_() % end; }
   Text one_of(const std::vector<const char*>& options) {
     const Text option = options[below(options.size())];
-    return crowded_ && option.find("atomic") != Text::npos ? one_of(options) : option;
+    return crowded_ && option.contains("atomic") ? one_of(options) : option;
   }
 
   std::size_t choose_grid(LaunchOptions& launch) {

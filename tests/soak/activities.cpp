@@ -287,7 +287,7 @@ void compile_wrong_source(const Turn& turn) {
   try {
     std::ignore = turn.context.compile(step_source, {.defines = {"EXTRA=" + name}});
   } catch (const CompilationError& error) {
-    if (std::string_view(error.what()).find(name) != std::string_view::npos) return;
+    if (std::string_view(error.what()).contains(name)) return;
   }
   throw std::runtime_error("the error in a source was not named");
 }

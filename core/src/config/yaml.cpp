@@ -146,7 +146,7 @@ void normalize(std::string& text, const std::string& file_name) {
   for (std::size_t at = 0, line = 1; at < text.size(); ++at) {
     if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
     if (text[at] == '\n') ++line;
-    if (const int code = text[at] & 0xFF; code < ' ' && sdk::white_space.find(text[at]) == std::string::npos)
+    if (const int code = text[at] & 0xFF; code < ' ' && !sdk::white_space.contains(text[at]))
       raise(ErrorKind::configuration, "{}:{}: the control character {:#04x} is not allowed", file_name, line, code);
   }
 }
@@ -157,7 +157,7 @@ std::string likely_cause(const std::string& text, int line) {
   std::string content;
   for (int number = 0; number <= line && std::getline(lines, content); ++number) {
     if (number + 1 < line) continue;
-    const char* cause = content.substr(0, content.find_first_not_of(" \t")).find('\t') != std::string::npos
+    const char* cause = content.substr(0, content.find_first_not_of(" \t")).contains('\t')
                             ? "is indented with a tab; use spaces"
                         : content.contains(no_break_space) ? "holds a no-break space; use a plain one"
                         : content.starts_with("```")       ? "is a Markdown fence; remove it"

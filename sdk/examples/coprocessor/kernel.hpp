@@ -32,7 +32,7 @@ struct Code {
     if (word != ":") throw sdk::Error(TENON_COMPILATION, place + ": a kernel is NAME PARAMETER... : WORD...");
     for (int depth = 0; words >> word;) {
       const char operation = instructions.emplace_back(decode(word, place)).operation;
-      depth -= operation == '@' ? 1 : std::string_view("+-*!").find(operation) != std::string_view::npos ? 2 : 0;
+      depth -= operation == '@' ? 1 : std::string_view("+-*!").contains(operation) ? 2 : 0;
       if (depth < 0) throw sdk::Error(TENON_COMPILATION, place + ": the stack runs empty");
       depth += operation == '!' ? 0 : 1;
     }
