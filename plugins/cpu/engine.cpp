@@ -68,9 +68,10 @@ void Kernel::choose_local(tenon_grid& grid) const {
   const auto items =
       static_cast<std::uint32_t>(std::clamp<std::uint64_t>(share, fewest, signature_.ungrouped() ? 1024 : 256));
   // Several rows in a group let a tile share loads between them.
-
+  const std::uint64_t rows = std::max<std::uint64_t>(general.rows, 4);
   std::array limits{items, items, items};
-  if (item_count(grid) / grid.global[across] >= 4) limits[across] = std::max(items / 4, 64U);
+  if (item_count(grid) / grid.global[across] >= rows)
+    limits[across] = std::max<std::uint32_t>(items / rows, general.rows != 0 ? general.tile[across] : 64);
   sdk::choose_local(grid, items, limits, signature_.ungrouped(), across);
 }
 

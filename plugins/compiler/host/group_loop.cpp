@@ -23,6 +23,8 @@ namespace {
 
 constexpr std::uint32_t no_state = start_state;
 constexpr unsigned tiny_unrolling = 4;
+/// Few enough lanes that their lines stay in the cache, and enough rows to use those up.
+constexpr unsigned transposed_rows = 32;
 
 class GroupLoop {
  public:
@@ -326,8 +328,22 @@ class GroupLoop {
     });
   }
 
+  Value* is_interior() {
+    Value* inside = builder_.getTrue();
+    for (unsigned axis = 0; code_.interior && axis < 3; ++axis) {
+      const std::int64_t first = code_.interior->first[axis];
+      const std::int64_t starts = code_.interior->end[axis] - first - launches_.size_of(code_.tile)[axis] + 1;
+      Value* id = builder_.CreateZExt(arguments_[global_id_parameter + axis], builder_.getInt64Ty());
+      inside = builder_.CreateAnd(
+          builder_.CreateICmpULT(builder_.CreateSub(id, number(first)), number(std::max<std::int64_t>(starts, 0))),
+          inside);
+    }
+    return inside;
+  }
+
   void run_tile(Value* state) {
     set(state_parameter, state);
+    set(interior_parameter, is_interior());
     calls_.push_back(builder_.CreateCall(code_.function, arguments_));
     if (code_.is_checked || !code_.function->getArg(status_parameter)->use_empty()) {
       return_if(has_failed(builder_, run_.getArg(5)), [] {});
@@ -382,7 +398,7 @@ Function& export_group_loop(const TileCode& code, const Launches& launches) {
        make.getInt64((4ULL * margin_bytes) + code.local_variables.size() + (code.states != 0 ? 0 : frame)),
        make.getInt64(code.states != 0 ? frame : 0), make.getInt64(code.declared_local_bytes),
        make.getInt64(frame / code.tile.items()), make.getInt32(code.forms),
-       make.getInt32(launches.bundled ? code.tile.width() : 1)});
+       make.getInt32(launches.bundled ? code.tile.width() : 1), make.getInt64(code.transposes ? transposed_rows : 0)});
   module.insertGlobalVariable(new GlobalVariable(description->getType(), true, GlobalValue::ExternalLinkage,
                                                  description, TENON_HOST_KERNEL_SYMBOL));
   return run;

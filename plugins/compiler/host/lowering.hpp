@@ -52,6 +52,15 @@ bool merge_stores(llvm::Function& item, bool small_objects);
 /// Tells whether there were any, in which case loops have lost their simplified form.
 bool store_while_leaving(llvm::Function& item, const Shapes& shapes);
 
+/// Along each axis, the global ids from `first` up to `end`.
+struct Interior {
+  std::array<std::int64_t, 3> first{};
+  std::array<std::int64_t, 3> end{INT32_MAX, INT32_MAX, INT32_MAX};
+};
+
+/// Nothing where it would not pay. Otherwise it has left branches on constants for LLVM to remove.
+std::optional<Interior> split_off_interior(llvm::Function& item, const Launches& launches);
+
 void count_equal_loops(llvm::Function& item, const Shapes& shapes);
 /// Both mark loops for LLVM's unroller, and tell whether there were any.
 bool request_whole_unrolling(llvm::Function& item);
@@ -106,6 +115,7 @@ struct TileCode {
   std::uint64_t declared_local_bytes = 0;
   Layout frame;
   Queue queue;
+  std::optional<Interior> interior;
   /// States are the places at which a tile can stop: the barriers, then the yields. With any, each tile of a group has
   /// a frame of its own.
   std::uint32_t states = 0;
@@ -121,6 +131,7 @@ struct TileCode {
 
   std::uint32_t cost = 0;
   std::uint32_t forms = 1;
+  bool transposes = false;  ///< Lanes lie far apart where rows lie close together.
 
   /// Whether the loop around it would be a good part of the work.
   [[nodiscard]] bool is_tiny() const { return tile.items() == 1 && forms > 1 && cost != 0 && cost <= 32; }

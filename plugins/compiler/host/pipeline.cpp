@@ -8,6 +8,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
@@ -16,6 +17,7 @@
 #include "common/editing.hpp"
 #include "common/passes.hpp"
 #include "host/lowering.hpp"
+#include "host/profile.hpp"
 #include "host/tiling.hpp"
 #include "vectorizer/shapes.hpp"
 #include "vectorizer/vectorizer.hpp"
@@ -115,9 +117,12 @@ class Pipeline {
 
   std::string run() {
     lower_kernel();
+    // LLVM would compute an index in the 64 bits that it ends up in, which halves the lanes of a vector.
+    module_.setDataLayout(Regex("-n[0-9:]+").sub("-n8:16:32", module_.getDataLayoutStr()));
     simplify_work_item();
     const Form form = choose_form();
     make_tile(form);
+    retarget(module_, *machine_);
     make_group_loop();
     return make_shared_object(module_, *machine_, form.order);
   }
@@ -166,6 +171,8 @@ class Pipeline {
       optimize(unrolling_passes);
     if (is_tuned() && merge_stores(item(), has_small_objects())) optimize(merging_passes);
     if (inline_deferred(item())) optimize(inlining_passes);
+    if (is_tuned()) code_.interior = split_off_interior(item(), launches_);
+    if (code_.interior) optimize(work_item_passes);
   }
 
   /// Leaves the work-item ready for the vectorizer, with the axes of its tile chosen.
@@ -194,6 +201,8 @@ class Pipeline {
     if (obstacle.empty()) {
       const std::vector<Form> forms = list_forms(item(), launches_, costs());
       code_.forms = forms.size();
+      code_.transposes = !launches_.knows_local() && launches_.kernel.ungrouped() &&
+                         closest_rows(item(), sample_shapes(item(), launches_)) != 0;
       return forms[launches_.target.form % forms.size()];
     }
     const std::string& name = launches_.kernel.name;

@@ -33,6 +33,15 @@ constexpr double atomic_instructions = 100;
 /// The code of a loop over work-items, for each part.
 constexpr unsigned loop_instructions = 8;
 
+std::int64_t closest_rows_of(Function& item, const AccessGroups& groups) {
+  std::int64_t closest = 0;
+  for (const Instruction& access : instructions(item)) {
+    const std::int64_t step = isa<LoadInst, StoreInst>(access) ? std::abs(groups.of(access).row_step) : 0;
+    if (step != 0 && step <= cache_line / 4) closest = closest == 0 ? step : std::min(closest, step);
+  }
+  return closest;
+}
+
 class Profiler {
  public:
   Profiler(Function& item, const Shapes& shapes)
@@ -142,22 +151,14 @@ class Profiler {
   }
 
   void compare_rows(Function& item) {
-    SmallVector<std::pair<Value*, unsigned>> next_row;
-    for (Argument& id : item.args()) {
-      if (shapes_.of(&id).by_row) next_row.emplace_back(&id, 1);
-    }
     DenseMap<const Value*, unsigned> loads;
     for (Instruction& access : instructions(item)) {
       const Value* pointer = getLoadStorePointerOperand(&access);
-      if (pointer == nullptr || !shapes_.of(pointer).by_row || shapes_.tile().rows == 1) continue;
-      if (!windows_of(groups_.of(access), shapes_).empty()) {
-        profile.is_stencil |= isa<LoadInst>(access) && ++loads[getUnderlyingObject(pointer, 0)] >= smallest_stencil;
-        continue;
-      }
-      const std::int64_t step =
-          step_of(address_of(access, analyses_.evolution, true), next_row, analyses_.evolution).value_or(0);
-      profile.rows_share_lines |= step != 0 && std::abs(step) <= cache_line / 4;
+      if (!isa<LoadInst>(access) || !shapes_.of(pointer).by_row || shapes_.is_rare(access.getParent())) continue;
+      if (!windows_of(groups_.of(access), shapes_).empty())
+        profile.is_stencil |= ++loads[getUnderlyingObject(pointer, 0)] >= smallest_stencil;
     }
+    profile.closest_rows = closest_rows_of(item, groups_);
   }
 
   /// Cycles, as on most processors.
@@ -184,6 +185,10 @@ class Profiler {
 };
 
 }  // namespace
+
+std::int64_t closest_rows(Function& item, const Shapes& shapes) {
+  return closest_rows_of(item, AccessGroups(item, shapes, true));
+}
 
 Profile profile_of(Function& item, const Shapes& shapes, Detail detail) {
   Profiler profiler(item, shapes);

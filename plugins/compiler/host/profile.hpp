@@ -18,15 +18,19 @@ struct Profile {
 
   bool has_barrier = false;
   bool has_divergent_loop = false;
+  bool rows_diverge = false;         ///< A loop would be divergent only in a tile with several rows.
   bool has_narrow_accesses = false;  ///< Of bytes or shorts that lie next to each other.
 
   bool rows_share_loads = false;
   bool is_stencil = false;        ///< A row's many loads from one array are likely to be the next row's too.
-  bool rows_share_lines = false;  ///< Where lanes lie far apart, rows lie next to each other.
+  std::int64_t closest_rows = 0;  ///< See the function.
   bool has_prefetches = false;
   bool walks_rows = false;  ///< In an innermost loop, each work-item goes along memory of its own.
   std::vector<Stretch> stretches;
 };
+
+/// In bytes, of the accesses whose lanes lie far apart and whose rows share cache lines. 0 if there are none.
+std::int64_t closest_rows(llvm::Function& item, const Shapes& shapes);
 
 /// `costs` leaves out the stretches, and what rows have in common.
 enum class Detail : std::uint8_t { costs, all };

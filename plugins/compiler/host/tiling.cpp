@@ -40,7 +40,14 @@ Profile sample_profile(Function& item, const Launches& launches, unsigned lanes,
     sample.columns = std::bit_floor(std::clamp(width / lanes, 1U, 4U));
     sample.rows = std::min(height, 2U);
   }
-  return profile_of(item, Shapes(item, seeds_of(item, launches, sample), sample), detail);
+  const auto profile_for = [&](const Tile& tile) {
+    return profile_of(item, Shapes(item, seeds_of(item, launches, tile), tile), detail);
+  };
+  Profile profile = profile_for(sample);
+  if (!profile.has_divergent_loop || sample.rows == 1) return profile;
+  Profile in_one_row = profile_for({sample.lanes, sample.columns});
+  in_one_row.rows_diverge = true;
+  return in_one_row.has_divergent_loop ? profile : in_one_row;
 }
 
 /// The largest power of two, up to `most`, whose multiples of `unit` leave little of `size` over.
@@ -71,13 +78,14 @@ class TileChoice {
     const unsigned parts = profile_.has_barrier && !profile_.walks_rows
                                ? std::min(4U, in_registers_)
                                : quickest_parts(profile_.stretches, 4, lane_bits_);
+    if (profile_.rows_diverge) return arranged(std::max(parts, std::min(8U, in_registers_)), 8);
     if (height == 1) return arranged(parts, parts);
     if (profile_.rows_share_loads && !profile_.has_divergent_loop) {
       const unsigned most = std::min({16U, in_registers_, affordable_});
       return arranged(most, std::min(most > 4 ? most / 4 : most, profile_.walks_rows ? parts : 4));
     }
     if (profile_.has_barrier) return arranged(parts, parts);
-    if (profile_.rows_share_lines) return arranged(4, 1);
+    if (profile_.closest_rows != 0) return arranged(std::max<unsigned>(16 / profile_.closest_rows, 4), 1);
     if (profile_.is_stencil) return arranged(std::max(parts, 2U), 1);
     // Work-items that lie close together tend to leave a loop together.
     return arranged(parts, profile_.has_divergent_loop ? std::max(parts / 2, 1U) : parts);
@@ -99,7 +107,7 @@ class TileChoice {
 
   [[nodiscard]] Tile fitted(unsigned parts, unsigned most_columns) const {
     Tile tile{lanes_, fitting(std::min(parts, most_columns), lanes_, extent_[0])};
-    tile.rows = fitting(parts / tile.columns, 1, extent_[1]);
+    if (!profile_.rows_diverge) tile.rows = fitting(parts / tile.columns, 1, extent_[1]);
     if (!profile_.walks_rows) tile.columns = fitting(parts / tile.rows, lanes_, extent_[0]);
     return tile;
   }

@@ -29,6 +29,7 @@ Function& declare(Function& kernel, const Launches& launches) {
     types[p] = PointerType::get(context, 0);
   for (const auto p : {local_variables_parameter, local_arguments_parameter})
     types[p] = PointerType::get(context, local_space);
+  types[interior_parameter] = Type::getInt1Ty(context);
 
   for (unsigned axis = 0; axis < 3; ++axis) {
     types[group_id_parameter + axis] = types[global_id_parameter + axis] = Type::getIntNTy(context, small ? 32 : 64);

@@ -30,6 +30,7 @@ enum Parameter : unsigned {
   lane_parameter,        ///< The place in the tile.
   row_parameter,
   last_group_parameter,  ///< Of a bundle, along x.
+  interior_parameter,    ///< Whether the whole tile lies in the Interior.
   extent_parameter,      ///< The work-items that this group has.
   group_id_parameter = extent_parameter + 3,
   local_id_parameter = group_id_parameter + 3,

@@ -55,6 +55,20 @@ std::optional<Window> window_of(const AccessGroup& group, const Shape& address, 
   return window;
 }
 
+std::int64_t step_between_rows(Instruction& access, const SCEV* address, const Shapes& shapes,
+                               ScalarEvolution& evolution) {
+  const bool hides_rows = SCEVExprContains(address, [&](const SCEV* term) {
+    if (const auto* walk = dyn_cast<SCEVAddRecExpr>(term)) return !walk->getLoop()->contains(&access);
+    const auto* unknown = dyn_cast<SCEVUnknown>(term);
+    return unknown != nullptr && !isa<Argument>(unknown->getValue()) && shapes.of(unknown->getValue()).by_row;
+  });
+  SmallVector<std::pair<Value*, unsigned>> next_row;
+  for (Argument& id : access.getFunction()->args()) {
+    if (shapes.of(&id).by_row) next_row.emplace_back(&id, 1);
+  }
+  return hides_rows ? 0 : step_of(address, next_row, evolution).value_or(0);
+}
+
 }  // namespace
 
 std::int64_t element_bytes(const Instruction& access) {
@@ -123,6 +137,15 @@ AccessGroups::AccessGroups(Function& function, const Shapes& shapes, bool small_
         group_of_[&access] = home != nullptr ? home : &groups_.emplace_back(AccessGroup{{{&access, 0}}});
       }
       is_plain ? earlier.push_back(&access) : earlier.clear();
+    }
+  }
+  for (AccessGroup& group : groups_) {
+    Instruction& leader = *group.members.front().access;
+    const Shape address = shapes.of(pointer_of(leader));
+    if (shapes.tile().rows > 1 && is_plain_access(leader) && address.by_row && address.kind != Shape::uniform &&
+        windows_of(group, shapes).empty()) {
+      group.row_step =
+          step_between_rows(leader, address_of(leader, analyses.evolution, small_objects), shapes, analyses.evolution);
     }
   }
 }

@@ -28,8 +28,10 @@ bool is_local_memory(const Value* pointer) {
 Access::Access(Values& values, const AccessGroup& group, Mask mask, const VectorizerOptions& options)
     : values_(values),
       builder_(values.builder),
-      target_(options.target),
+
       group_(group),
+      options_(options),
+      members_in_row_(group.members.size()),
       windows_(windows_of(group, values.shapes)),
       mask_(std::move(mask)),
       leader_(*group.members.front().access),
@@ -72,12 +74,16 @@ Access::Loaded Access::nothing_yet() const {
   return Loaded(is_load_ ? group_.members.size() * values_.tile.parts() : 0);
 }
 
+unsigned Access::part_of(std::size_t member, unsigned part) const {
+  return part + (member / members_in_row_ * values_.tile.columns);
+}
+
 Value*& Access::loaded_by(Loaded& loaded, std::size_t member, unsigned part) const {
-  return loaded[(member * values_.tile.parts()) + part];
+  return loaded[(member % members_in_row_ * values_.tile.parts()) + part_of(member, part)];
 }
 
 Value* Access::stored_by(std::size_t member, unsigned part) {
-  return builder_.CreateBitCast(values_.vector(group_.members[member].access->getOperand(0), part),
+  return builder_.CreateBitCast(values_.vector(group_.members[member].access->getOperand(0), part_of(member, part)),
                                 values_.vector_type(type_));
 }
 
@@ -161,7 +167,7 @@ SmallVector<Value*> Access::guards() {
 }
 
 Access::Loaded Access::emit_best(bool guards_hold) {
-  if (windows_.empty()) return emit_scattered();
+  if (windows_.empty()) return rows_adjoin() ? emit_rows_together() : emit_scattered();
   if (guards_hold || guards().empty()) return emit_unguarded();
   if (!is_hot_ || parts_.size() == 1) {
     return values_.choose(
@@ -198,12 +204,12 @@ Access::Loaded Access::emit_unguarded() {
   }
 
   Type* vector = values_.vector_type(type_);
-  const bool can_mask =
-      (is_load_ ? target_.isLegalMaskedLoad(vector, alignment_) : target_.isLegalMaskedStore(vector, alignment_)) &&
-      !in_any([](const Window& window) { return window.has_repeats; });
+  const bool can_mask = (is_load_ ? options_.target.isLegalMaskedLoad(vector, alignment_)
+                                  : options_.target.isLegalMaskedStore(vector, alignment_)) &&
+                        !in_any([](const Window& window) { return window.has_repeats; });
   const bool masks_quickly =
-      can_mask && (is_load_ || target_.getMaskedMemoryOpCost(Instruction::Store, vector, alignment_, 0) <=
-                                   target_.getMemoryOpCost(Instruction::Store, vector, alignment_, 0) * 2);
+      can_mask && (is_load_ || options_.target.getMaskedMemoryOpCost(Instruction::Store, vector, alignment_, 0) <=
+                                   options_.target.getMemoryOpCost(Instruction::Store, vector, alignment_, 0) * 2);
   if (is_own() && (!masks_quickly || (is_load_ && has_gaps))) return emit_windows(Gaps::rewritten);
   if (masks_quickly) return emit_windows(Gaps::masked);
   if (is_load_) {

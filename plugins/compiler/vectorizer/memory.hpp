@@ -45,6 +45,7 @@ class Access {
   // memory.cpp
 
   [[nodiscard]] Loaded nothing_yet() const;
+  [[nodiscard]] unsigned part_of(std::size_t member, unsigned part) const;
   llvm::Value*& loaded_by(Loaded& loaded, std::size_t member, unsigned part) const;
   llvm::Value* stored_by(std::size_t member, unsigned part);
   llvm::Value* lanes(unsigned part);
@@ -77,6 +78,8 @@ class Access {
   Loaded emit_item_loop();
   Loaded emit_through_words();
   Loaded emit_scattered();
+  [[nodiscard]] bool rows_adjoin() const;
+  Loaded emit_rows_together();
   [[nodiscard]] llvm::SmallVector<Run> runs() const;
   llvm::SmallVector<llvm::Value*> addresses_from_bytes(unsigned part);
   llvm::SmallVector<llvm::Value*> lane_addresses(unsigned part);
@@ -85,8 +88,11 @@ class Access {
 
   Values& values_;
   llvm::IRBuilder<>& builder_;
-  const llvm::TargetTransformInfo& target_;
+
   const AccessGroup& group_;
+  const VectorizerOptions& options_;
+  /// Further members stand for these in the next rows.
+  std::size_t members_in_row_;
   llvm::SmallVector<Window> windows_;
   Mask mask_;
   llvm::SmallVector<unsigned> parts_;  ///< Those that own a share of the access.

@@ -3,6 +3,8 @@
 //
 //   p[i].x, p[i].y, p[i].z, p[i].w   =>   one load of <4 x float> for each lane, and two rounds of shuffles
 //
+// So do the rows of a tile, where they lie next to each other, as in a transposition.
+//
 // Single elements use the processor's gather or scatter, if it has one. Masked stores without that, and rare paths, are
 // a loop over the active lanes.
 #include <llvm/ADT/MapVector.h>
@@ -64,10 +66,10 @@ SmallVector<Value*> elements_of(IRBuilder<>& builder, Value* vector, unsigned la
 
 bool Access::has_native_form(Type* element) const {
   FixedVectorType* vector = values_.vector_type(element);
-  return is_load_ ? target_.isLegalMaskedGather(vector, alignment_) &&
-                        !target_.forceScalarizeMaskedGather(vector, alignment_)
-                  : target_.isLegalMaskedScatter(vector, alignment_) &&
-                        !target_.forceScalarizeMaskedScatter(vector, alignment_);
+  return is_load_ ? options_.target.isLegalMaskedGather(vector, alignment_) &&
+                        !options_.target.forceScalarizeMaskedGather(vector, alignment_)
+                  : options_.target.isLegalMaskedScatter(vector, alignment_) &&
+                        !options_.target.forceScalarizeMaskedScatter(vector, alignment_);
 }
 
 /// The first member's addresses, as 32-bit offsets from its object where that is possible.
@@ -253,6 +255,25 @@ Access::Loaded Access::emit_scattered() {
     }
   }
   return loaded;
+}
+
+/// Whether what a lane accesses in the next row follows without a gap.
+bool Access::rows_adjoin() const {
+  const auto [lowest, highest] = std::ranges::minmax(group_.members, {}, &AccessGroup::Member::offset);
+  const std::int64_t count = std::ssize(group_.members);
+  return mask_.empty() && highest.offset - lowest.offset + 1 == count && std::abs(group_.row_step) == count * bytes_;
+}
+
+Access::Loaded Access::emit_rows_together() {
+  AccessGroup rows;
+  for (std::int64_t row = 0; row < values_.tile.rows; ++row) {
+    for (const auto& [access, offset] : group_.members)
+      rows.members.push_back({access, offset + (row * group_.row_step / bytes_)});
+  }
+  Access together(values_, rows, {}, options_);
+  together.members_in_row_ = members_in_row_;
+  erase_if(together.parts_, [&](unsigned part) { return part >= values_.tile.columns; });
+  return together.emit_scattered();
 }
 
 void Access::load_run(const Run& run, ArrayRef<Value*> addresses, unsigned part, Loaded& loaded) {

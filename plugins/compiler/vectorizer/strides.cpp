@@ -212,6 +212,12 @@ Shape with_irregular_operand(const Instruction& instruction, const Shapes& shape
   return shapes.with_offsets(result, offsets);
 }
 
+std::int64_t element_size(const AllocaInst& variable) {
+  Type* type = variable.getAllocatedType();
+  while (type->getNumContainedTypes() > 0) type = type->getContainedType(0);
+  return static_cast<std::int64_t>(variable.getDataLayout().getTypeAllocSize(type).getFixedValue());
+}
+
 bool can_have_stride(const Value* value) {
   const Type* type = value->getType();
   return type->isPointerTy() || (type->isIntegerTy() && type->getIntegerBitWidth() <= 64);
@@ -242,7 +248,8 @@ Shape infer_shape(const Instruction& instruction, const Shapes& shapes) {
             .by_row = has_rows};
   }
   // Only estimates meet a private variable. By the time of vectorizing, most lie interleaved in the tile's frame.
-  if (isa<AllocaInst>(instruction)) return {.kind = Shape::strided, .by_row = has_rows, .stride = 4};
+  if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
+    return {.kind = Shape::strided, .by_row = has_rows, .stride = element_size(*variable)};
   if (runs_per_item(instruction)) return {.kind = Shape::varying, .by_row = true};
   if (inherited.kind == Shape::uniform) return inherited;
   if (inherited.kind == Shape::varying || !can_have_stride(&instruction)) {

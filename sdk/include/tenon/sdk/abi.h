@@ -333,6 +333,7 @@ typedef struct tenon_host_kernel {
   uint64_t private_bytes; /* Per work-item. */
   uint32_t forms;  /* The forms of one request differ only in speed. The first is the likeliest to be quickest. */
   uint32_t bundle; /* So many groups run at once, and fewer take as long. */
+  uint64_t rows;   /* Across `long_axis`, the size that groups best have. 0 if it hardly matters. */
 } tenon_host_kernel;
 
 typedef uint32_t tenon_log_level;
