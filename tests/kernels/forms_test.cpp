@@ -129,6 +129,36 @@ TEST(CpuForms, MergeNoStoresInACycleWithTwoEntries) {
                         {.global = 1000}, 4000);
 }
 
+TEST(CpuForms, KeepEachKindOfBorderOutOfTheInterior) {
+  expect_forms_to_agree(3, R"(__kernel void k(__global uint* data, __global const uint* in) {
+    int x = get_global_id(0), y = get_global_id(1), w = 601, h = 70;
+    if (x >= w) return;
+    uint sum = x == 9 || y == h - 3 ? 5 : in[y * w + (x + 7) % w] + in[(y + h - 2) % h * w + x];
+    for (int k = -3; k <= 3; ++k) {
+      sum = sum * 3 + in[clamp(y + k, 0, h - 1) * w + clamp(x - 11 * k, 0, w - 1)];
+      if (x + k >= 0 && (uint)(x + k) < w && get_global_id(1) - k < h) sum ^= in[(y - k) * w + x + k];
+    }
+    data[y * w + x] = sum;
+  })",
+                        {.global = {608, 70}}, 601UL * 70);
+}
+
+TEST(CpuForms, TransposeElementsOfEachSizeInBothDirections) {
+  for (const std::string type : {"uchar", "ushort", "uint", "uint2"}) {
+    expect_forms_to_agree(1,
+                          Source("#define T " + type + R"(
+      __kernel void k(__global uint* data, __global const uint* in) {
+        int x = get_global_id(0), y = get_global_id(1);
+        __global const T* from = (__global const T*)in;
+        __global T* to = (__global T*)((__global uchar*)data + (size_t)data % 8);
+        to[y * 72 + x] = from[x * 40 + 39 - y] + from[2880 + y * 72 + x];
+        to[2880 + x * 40 + y] = from[y * 72 + x] + from[(in[y] % 4 + x) * 40 + y];
+      })",
+                                 type + ".cl"),
+                          {.global = {72, 40}}, (2880UL * 4) + 1);
+  }
+}
+
 TEST(CpuForms, InsertIntoPrivateArrays) {
   expect_forms_to_agree(3, R"(__kernel void k(__global uint* data, __global const uint* in) {
     uint i = get_global_id(0), best[4] = {0}, all[24];

@@ -25,7 +25,8 @@ class Generator {
   explicit Generator(std::uint32_t seed)
       : random_(seed),
         crowded_(seed % 7 == 1),
-        grouped_(below(4) != 0 || crowded_),
+        wide_(seed % 7 == 2),
+        grouped_((below(4) != 0 && !wide_) || crowded_),
         has_barriers_((grouped_ && below(3) != 0) || crowded_) {}
 
   RandomKernel generate() {
@@ -92,7 +93,7 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
                                                                      {20, 6, 2}}};
     const auto local = locals[below(locals.size())];
     launch.global.dimensions = local[2] > 1 ? 3 : (local[1] > 1 ? 2 : 1);
-    const bool has_offset = below(4) == 0 && !crowded_;
+    const bool has_offset = below(4) == 0 && !crowded_ && !wide_;
     std::size_t items = 1;
     for (unsigned axis = 0; axis < launch.global.dimensions; ++axis) {
       launch.local.sizes[axis] = local[axis];
@@ -101,6 +102,7 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
       if (crowded_)
         launch.global.sizes[axis] = local[axis] * (axis > 0 ? 3 : crowded_rows[launch.global.dimensions - 1]);
       if (!grouped_ && below(2) == 0) launch.global.sizes[axis] += below(20);
+      if (wide_ && axis < 2) launch.global.sizes[axis] = (axis == 0 ? 520 : 64) + below(9);
       if (has_offset) launch.offset.sizes[axis] = below(40);
       items *= launch.global.sizes[axis];
     }
@@ -125,7 +127,10 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
       case 'v':
         return one_of({"a", "b", "c", "d"});
       case 'u':
-        return fill(one_of({"first", "second", "u", "$k", "(u + $k)", grouped_ ? "(uint)get_group_id(0)" : "total"}),
+        return fill(one_of({"first", "second", "u", "$k", "(u + $k)",
+                            grouped_ ? "(uint)get_group_id(0)"
+                            : wide_  ? "(uint)(get_global_size(0) - $s)"
+                                     : "total"}),
                     depth);
       case 'i':
         return fill(index(depth), depth - 1);
@@ -337,6 +342,7 @@ out[total + me] += small + medium + (uint)(large >> 20) + as_uint(real) + v.x + 
 
   std::mt19937 random_;
   bool crowded_;  ///< With so many groups, and so plain, that they can run in bundles.
+  bool wide_;     ///< With a grid so large that its border is a small part.
   bool grouped_;
   bool has_barriers_;
   int names_ = 0;

@@ -56,7 +56,7 @@ TEST_P(RandomKernels, AgreeEverywhere) {
   const Context unvectorized = cpu_with({{"backends.cpu.vectorize", "false"}});
   const Context general = cpu_with({{"backends.cpu.specialize", "never"}});
   std::vector<Context> specialized;
-  // The kernels that can run in bundles fall on the second.
+  // The kernels that can run in bundles fall on the second, and the wide ones on the third.
   for (const char* form : {"0", "1", "0", "2", "3", "4", "5"})
     specialized.push_back(cpu_with({{"backends.cpu.specialize", "always"}, {"backends.cpu.form", form}}));
   for (std::size_t index = 0; index < seeds.size(); ++index) {

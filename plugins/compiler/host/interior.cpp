@@ -40,7 +40,7 @@ std::optional<Settled> settle(Instruction& operation, const Launches& launches, 
   const auto* constant = dyn_cast<ConstantInt>(operation.getOperand(1));
   if (constant == nullptr || (constant->getBitWidth() != 32 && constant->getBitWidth() != 64)) return std::nullopt;
   const std::int64_t limit = constant->getSExtValue();
-  if (limit < (wraps ? 1 : 0) || limit > INT32_MAX) return std::nullopt;
+  if ((wraps && limit < 1) || limit > INT32_MAX) return std::nullopt;
 
   for (unsigned axis = 0; axis < 3; ++axis) {
     const auto size = static_cast<std::int64_t>(launches.target.global[axis]);
@@ -54,7 +54,7 @@ std::optional<Settled> settle(Instruction& operation, const Launches& launches, 
 
     // The operand stays from `low` up to `high`, where it means the same with a sign and without.
     const std::int64_t middle = (size / 2) + least;
-    std::int64_t low = middle > limit ? limit + 1 : 0;
+    std::int64_t low = middle > limit ? std::max<std::int64_t>(limit + 1, 0) : 0;
     std::int64_t high = middle > limit ? INT32_MAX : limit;
     if (wraps) {
       low = std::max<std::int64_t>(middle, 0) / limit * limit;

@@ -61,6 +61,9 @@ struct Interior {
 /// Nothing where it would not pay. Otherwise it has left branches on constants for LLVM to remove.
 std::optional<Interior> split_off_interior(llvm::Function& item, const Launches& launches);
 
+/// Every object must be small.
+void share_addresses(llvm::Function& item);
+
 void count_equal_loops(llvm::Function& item, const Shapes& shapes);
 /// Both mark loops for LLVM's unroller, and tell whether there were any.
 bool request_whole_unrolling(llvm::Function& item);

@@ -121,8 +121,8 @@ class Pipeline {
     module_.setDataLayout(Regex("-n[0-9:]+").sub("-n8:16:32", module_.getDataLayoutStr()));
     simplify_work_item();
     const Form form = choose_form();
-    make_tile(form);
     retarget(module_, *machine_);
+    make_tile(form);
     make_group_loop();
     return make_shared_object(module_, *machine_, form.order);
   }
@@ -183,6 +183,10 @@ class Pipeline {
     if (is_tuned() && request_row_unrolling(item(), sample_shapes(item(), launches_))) {
       optimize(unrolling_passes);
       prepare_for_vectorizer(item(), *machine_);
+    }
+    if (is_tuned() && has_small_objects()) {
+      share_addresses(item());
+      optimize(loop_form_passes);
     }
     if (is_tuned()) mark_prefetches(item(), launches_);
     if (launches_.lockstep) yield_in_waiting_loops(item());

@@ -33,11 +33,12 @@ constexpr double atomic_instructions = 100;
 /// The code of a loop over work-items, for each part.
 constexpr unsigned loop_instructions = 8;
 
-std::int64_t closest_rows_of(Function& item, const AccessGroups& groups) {
+std::int64_t closest_rows_of(Function& item, const AccessGroups& groups, const Shapes& shapes) {
   std::int64_t closest = 0;
   for (const Instruction& access : instructions(item)) {
     const std::int64_t step = isa<LoadInst, StoreInst>(access) ? std::abs(groups.of(access).row_step) : 0;
-    if (step != 0 && step <= cache_line / 4) closest = closest == 0 ? step : std::min(closest, step);
+    if (step != 0 && step <= cache_line / 4 && windows_of(groups.of(access), shapes).empty())
+      closest = closest == 0 ? step : std::min(closest, step);
   }
   return closest;
 }
@@ -158,7 +159,7 @@ class Profiler {
       if (!windows_of(groups_.of(access), shapes_).empty())
         profile.is_stencil |= ++loads[getUnderlyingObject(pointer, 0)] >= smallest_stencil;
     }
-    profile.closest_rows = closest_rows_of(item, groups_);
+    profile.closest_rows = closest_rows_of(item, groups_, shapes_);
   }
 
   /// Cycles, as on most processors.
@@ -187,7 +188,7 @@ class Profiler {
 }  // namespace
 
 std::int64_t closest_rows(Function& item, const Shapes& shapes) {
-  return closest_rows_of(item, AccessGroups(item, shapes, true));
+  return closest_rows_of(item, AccessGroups(item, shapes, true), shapes);
 }
 
 Profile profile_of(Function& item, const Shapes& shapes, Detail detail) {

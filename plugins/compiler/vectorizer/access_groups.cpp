@@ -142,8 +142,7 @@ AccessGroups::AccessGroups(Function& function, const Shapes& shapes, bool small_
   for (AccessGroup& group : groups_) {
     Instruction& leader = *group.members.front().access;
     const Shape address = shapes.of(pointer_of(leader));
-    if (shapes.tile().rows > 1 && is_plain_access(leader) && address.by_row && address.kind != Shape::uniform &&
-        windows_of(group, shapes).empty()) {
+    if (shapes.tile().rows > 1 && is_plain_access(leader) && address.by_row && address.kind != Shape::uniform) {
       group.row_step =
           step_between_rows(leader, address_of(leader, analyses.evolution, small_objects), shapes, analyses.evolution);
     }

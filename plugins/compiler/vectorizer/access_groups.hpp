@@ -25,7 +25,7 @@ struct AccessGroup {
 
   /// In program order, and with elements of one size. Loads happen at the first, stores at the last.
   llvm::SmallVector<Member, 4> members;
-  /// In bytes, where the lanes lie far apart and the rows at one distance. Otherwise 0.
+  /// In bytes, where the lanes differ and the rows lie at one distance. Otherwise 0.
   std::int64_t row_step = 0;
 };
 

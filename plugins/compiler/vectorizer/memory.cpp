@@ -109,6 +109,10 @@ Value* Access::offset_in_object(Value* pointer) {
 /// Where lane 0 would be if it followed the active lanes.
 Value* Access::lane_zero(unsigned part) {
   const unsigned column = part % values_.tile.columns;
+  if (part > column && group_.row_step != 0 && mask_.empty() && !address_.guarded && !checks_wrap_) {
+    // So LLVM sees which loads the rows share.
+    return values_.advance(lane_zero(column), part / values_.tile.columns * group_.row_step);
+  }
   const unsigned from = address_.guarded || checks_wrap_ ? column : 0;
   Value* address = values_.first(pointer_, part - column + from);
   if (address_.may_wrap && !checks_wrap_ && !mask_.empty()) {
