@@ -1,6 +1,8 @@
 // Reports for people to read.
 
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <format>
 
 #include "reports.hpp"
@@ -56,7 +58,17 @@ std::string duration(double microseconds) {
 }
 
 std::string number_text(const Number& number) {
-  return std::visit([](auto value) { return std::format("{}", value); }, number);
+  const auto text_of = []<class T>(T value) {
+    if constexpr (std::floating_point<T>) {
+      // The shortest form of 100000 would be 1e+05.
+      if (std::array<char, 32> digits{}; std::abs(value) >= T(1e-4) && std::abs(value) < T(1e16))
+        return std::string(
+            digits.data(),
+            std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::fixed).ptr);
+    }
+    return std::format("{}", value);
+  };
+  return std::visit(text_of, number);
 }
 
 std::string describe(const DeviceList& list) {

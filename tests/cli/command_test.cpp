@@ -48,6 +48,8 @@ TEST_P(RunCommand, PrintsTheBuffersAsTheFirstRunLeftThem) {
   for (const char* time : {"compile_us", "first_us", "median_us"}) EXPECT_GT(report.at(time).get<double>(), 0);
   EXPECT_THAT(shell.tenon(axpy + "--print y,1 --device", {selector}).out,
               testing::StartsWith("y = [1, 4.5, 8]\n1 = [0, 1, 2]\naxpy on " + selector));
+  EXPECT_THAT(shell.tenon("run axpy.cl --global 0 y=[100000,0.0001,1e20] x=[] a=0 --print y --device", {selector}).out,
+              testing::StartsWith("y = [100000, 0.0001, 1e+20]"));
 }
 
 TEST_P(RunCommand, TakesEveryKindOfParameter) {
