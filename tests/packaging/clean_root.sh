@@ -34,8 +34,10 @@ step() { echo "passed: $1"; }
 release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
 debootstrap --variant=minbase "$release" "$root" "${TENON_DEBIAN_MIRROR:-http://deb.debian.org/debian}" >"$scratch/log" ||
   fail "debootstrap: $(tail "$scratch/log")"
-# Its users have GCC 16's C++ library, which Debian 12 does not package.
-cp --dereference "$(c++ -print-file-name=libstdc++.so.6)" "$root/usr/local/lib"
+# Its users have GCC 16's runtime libraries, which Debian 12 does not package.
+for library in libstdc++.so.6 libgcc_s.so.1; do
+  cp --dereference "$(c++ -print-file-name="$library")" "$root/usr/local/lib"
+done
 inside ldconfig
 mkdir "$root/srv/packages"
 cp "$2"/*.deb "$root/srv/packages"
