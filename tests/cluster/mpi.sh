@@ -19,7 +19,7 @@ readonly run_twice=("$tenon" run twice.cl --device cpu:local_rank --global 2 'x=
 sixteen_ranks() {
   local output
   output=$(TENON_LOG=debug ranks 16 "${run_twice[@]}") || fail "$output"
-  expect_equal "$(count "$output" '\b40\b.*\b42\b')" 16
+  expect_equal "$(count "$output" 'x = \[40, 42\]')" 16
   expect "$(count "$output" 'cache miss')" "^($1)$"
 }
 
