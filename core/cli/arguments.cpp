@@ -45,7 +45,7 @@ ParameterKind kind_of(const Parameter& parameter, const Value& value) {
 /// As in C, a number with no point and no exponent is an integer.
 std::optional<Layout> type_of_literal(std::string_view text, std::size_t size) {
   const std::string digits = lower_case(text);
-  const bool is_real = digits.find_first_of(!digits.contains('x') ? ".enf" : ".p") != std::string::npos;
+  const bool is_real = digits.find_first_of(digits.contains('x') ? ".p" : ".enf") != std::string::npos;
   const char kind = is_real && digits != "true" && digits != "false" ? 'f' : text.starts_with('-') ? 'i' : 'u';
   for (const ScalarTraits& type : number_types()) {
     if (type.kind == kind && type.size == size) return Layout::of(type.scalar);

@@ -172,7 +172,7 @@ std::string likely_cause(const std::string& text, int line) {
 const std::vector<YamlNode>& YamlNode::entries(const std::string& what) const {
   if (kind == Kind::map || kind == Kind::null) return children;
   reject("{} must hold lines of the form 'name: value'{}", what,
-         !text.contains(no_break_space) ? "" : ", with a plain space in place of its no-break space");
+         text.contains(no_break_space) ? ", with a plain space in place of its no-break space" : "");
 }
 
 const YamlNode* YamlNode::find(std::string_view name) const {

@@ -28,7 +28,6 @@ bool is_local_memory(const Value* pointer) {
 Access::Access(Values& values, const AccessGroup& group, Mask mask, const VectorizerOptions& options)
     : values_(values),
       builder_(values.builder),
-
       group_(group),
       options_(options),
       members_in_row_(group.members.size()),

@@ -88,7 +88,6 @@ class Access {
 
   Values& values_;
   llvm::IRBuilder<>& builder_;
-
   const AccessGroup& group_;
   const VectorizerOptions& options_;
   /// Further members stand for these in the next rows.
