@@ -22,6 +22,7 @@ class Context final : public sdk::Context {
 
   [[nodiscard]] sdk::Pinned allocate_pinned(std::uint64_t bytes);
   void free_pinned(void* host, std::uint64_t bytes) noexcept;
+  void trim_pinned() noexcept { primary.release_unused(); }
 
   std::unique_ptr<sdk::Queue> import_queue(tenon_native native, std::uint32_t flags);
   [[nodiscard]] std::unique_ptr<sdk::Fence> import_fence(tenon_native native) const;

@@ -91,6 +91,7 @@ TENON_PROMISE(Extensions, Pinned, "pinned memory is aligned, serves copies, and 
   Memory shared{.bytes = 4};
   check_or_skip(table.pinned_allocate(context, 4, &host, &shared.handle));
   at_end([&table, this, host] { table.pinned_free(context, host, 4); });
+  table.pinned_trim(context);
   EXPECT_EQ(reinterpret_cast<std::uintptr_t>(host) % 128, 0U);
   check(contexts.queue_read(queue, host, upload({7}).handle, 0, 4));
   if (shared.handle != 0) launch(queue, {adder(), line(1), shared, 1});

@@ -78,6 +78,17 @@ TEST(StandInDriver, PooledMemoryGoesBackBeforeOutOfMemory) {
   });
 }
 
+TEST(StandInDriver, TrimmingFreesThePinnedMemoryOfDroppedQueues) {
+  with_stand_in([](DriverFaults& driver) {
+    const Context context = Engine(isolated_options()).context("cuda");
+    const std::vector<int> values(1 << 20);
+    context.create_queue().write(context.allocate<int>(values.size()), values);
+    driver.take_calls();
+    context.trim();
+    EXPECT_THAT(driver.take_calls(), Contains(Key("cuMemFreeHost")));
+  });
+}
+
 TEST(StandInDriver, ARefusedVariantLeavesTheGeneralCodeRunning) {
   with_stand_in([](DriverFaults& driver) {
     const Context context = Engine(isolated_options({{"log.level", "off"}})).context("cuda");

@@ -90,7 +90,8 @@ struct Progress {
 
 }  // namespace
 
-std::vector<std::optional<std::size_t>> digests_on_pocl(std::span<const std::uint32_t> seeds) {
+std::vector<std::optional<std::size_t>> digests_on_pocl(std::span<const std::uint32_t> seeds, PoclMethod method) {
+  const ScopedVariable chosen("POCL_WORK_GROUP_METHOD", method == PoclMethod::loops ? "loopvec" : "cbs");
   const auto unmap = [](Progress* memory) { munmap(memory, sizeof(Progress)); };
   const std::unique_ptr<Progress, decltype(unmap)> progress(static_cast<Progress*>(
       mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)));

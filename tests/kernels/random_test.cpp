@@ -3,6 +3,7 @@
 // TENON_RANDOM_KERNELS=FIRST,COUNT chooses the seeds, which the shards share out.
 #include <cstdlib>
 #include <print>
+#include <ranges>
 #include <sstream>
 
 #include "pocl_oracle.hpp"
@@ -46,29 +47,44 @@ std::vector<std::uint32_t> seeds_of_shard(std::uint32_t shard) {
 
 class RandomKernels : public testing::TestWithParam<std::uint32_t> {};
 
-TEST_P(RandomKernels, AgreeEverywhere) {
-  const std::vector<std::uint32_t> seeds = seeds_of_shard(GetParam());
-  const auto on_pocl = digests_on_pocl(seeds);
-  const auto unanswered = std::ranges::count(on_pocl, std::optional<std::size_t>());
-  std::println("{} kernels, of which PoCL could not run {}", seeds.size(), unanswered);
-  EXPECT_LE(unanswered, (seeds.size() / 5) + 2);
-
+/// The unvectorized code's digests, which all other code must give too.
+std::vector<std::size_t> agreed_digests(std::span<const std::uint32_t> seeds) {
   const Context unvectorized = cpu_with({{"backends.cpu.vectorize", "false"}});
   const Context general = cpu_with({{"backends.cpu.specialize", "never"}});
   std::vector<Context> specialized;
   // The kernels that can run in bundles fall on the second, and the wide ones on the third.
   for (const char* form : {"0", "1", "0", "2", "3", "4", "5"})
     specialized.push_back(cpu_with({{"backends.cpu.specialize", "always"}, {"backends.cpu.form", form}}));
-  for (std::size_t index = 0; index < seeds.size(); ++index) {
-    const RandomKernel kernel = random_kernel(seeds[index]);
-    SCOPED_TRACE("seed " + std::to_string(seeds[index]) + ":\n" + kernel.source);
+  std::vector<std::size_t> digests(seeds.size());
+  for (const auto& [seed, digest] : std::views::zip(seeds, digests)) {
+    const RandomKernel kernel = random_kernel(seed);
+    SCOPED_TRACE("seed " + std::to_string(seed) + ":\n" + kernel.source);
     EXPECT_NO_THROW({
-      const std::size_t expected = digest_on(unvectorized, kernel);
-      EXPECT_EQ(on_pocl[index].value_or(expected), expected);
-      EXPECT_EQ(digest_on(general, kernel), expected);
-      EXPECT_EQ(digest_on(specialized[seeds[index] % specialized.size()], kernel), expected);
+      digest = digest_on(unvectorized, kernel);
+      EXPECT_EQ(digest_on(general, kernel), digest);
+      EXPECT_EQ(digest_on(specialized[seed % specialized.size()], kernel), digest);
     });
   }
+  return digests;
+}
+
+TEST_P(RandomKernels, AgreeEverywhere) {
+  const std::vector<std::uint32_t> seeds = seeds_of_shard(GetParam());
+  const auto on_pocl = digests_on_pocl(seeds, PoclMethod::loops);
+  const std::vector<std::size_t> digests = agreed_digests(seeds);
+  const auto unanswered = std::ranges::count(on_pocl, std::optional<std::size_t>());
+  std::size_t disputed = 0;
+  for (const auto& [seed, digest, answer] : std::views::zip(seeds, digests, on_pocl)) {
+    if (answer.value_or(digest) == digest) continue;
+    ++disputed;
+    // Only a second, different answer shows that the fault is PoCL's.
+    EXPECT_NE(digests_on_pocl({&seed, 1}, PoclMethod::continuations).front().value_or(*answer), *answer)
+        << "PoCL disagrees on seed " << seed << ":\n"
+        << random_kernel(seed).source;
+  }
+  std::println("{} kernels, of which PoCL could not run {} and got {} wrong", seeds.size(), unanswered, disputed);
+  EXPECT_LE(unanswered, (seeds.size() / 5) + 2);
+  EXPECT_LE(disputed, (seeds.size() / 100) + 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(, RandomKernels, testing::Range(0U, shards));

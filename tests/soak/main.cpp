@@ -48,21 +48,32 @@ EngineOptions tight_options() {
   return test::isolated_options(settings);
 }
 
+struct Mapped {
+  int count = 0;
+  long resident_kib = 0;
+};
+
 /// By file name, and those without a file by their permissions.
-std::map<std::string, int> count_mappings() {
-  std::map<std::string, int> counts;
-  std::ifstream maps("/proc/self/maps");
+std::map<std::string, Mapped> measure_mappings() {
+  std::map<std::string, Mapped> kinds;
+  std::ifstream maps("/proc/self/smaps");
+  std::string name;
   for (std::string line; std::getline(maps, line);) {
-    const std::size_t slash = line.rfind('/');
-    ++counts[slash == std::string::npos ? "anonymous " + line.substr(line.find(' ') + 1, 3) : line.substr(slash + 1)];
+    const std::size_t space = line.find(' ');
+    if (line.starts_with("Rss:")) kinds[name].resident_kib += std::stol(line.substr(space));
+    if (line.at(space - 1) == ':') continue;
+    name = line.contains('/') ? line.substr(line.rfind('/') + 1) : "anonymous " + line.substr(space + 1, 3);
+    ++kinds[name].count;
   }
-  return counts;
+  return kinds;
 }
 
-void print_changed_mappings(std::map<std::string, int> earlier) {
-  for (const auto& [name, count] : count_mappings()) earlier[name] -= count;
-  for (const auto& [name, lost] : earlier) {
-    if (lost != 0) std::println("{:>+42} {}", -lost, name);
+void print_changed_mappings(std::map<std::string, Mapped> earlier, std::map<std::string, Mapped> later) {
+  for (const auto& [name, mapped] : later) earlier.try_emplace(name);
+  for (const auto& [name, mapped] : earlier) {
+    const Mapped gained{later[name].count - mapped.count, later[name].resident_kib - mapped.resident_kib};
+    if (gained.count != 0 || std::abs(gained.resident_kib) >= 1024)
+      std::println("{:>+42} {:>+9} {}", gained.resident_kib, gained.count, name);
   }
 }
 
@@ -78,7 +89,7 @@ class Soak {
     std::println("{:>6} {:>11} {:>9} {:>13} {:>9} {:>8} {:>12}", "round", "activities", "heap KiB", "resident KiB",
                  "mappings", "threads", "descriptors");
     test::Footprint baseline{};
-    std::map<std::string, int> mappings;
+    std::map<std::string, Mapped> mappings;
     for (unsigned round = 1; round <= rounds; ++round) {
       const auto end = Clock::now() + std::chrono::milliseconds(1000ULL * options_.seconds / rounds);
       auto rested = std::async(std::launch::async, &Soak::run_round, this, round, end);
@@ -88,8 +99,8 @@ class Soak {
       std::println("{:>6} {:>11} {:>9} {:>13} {:>9} {:>8} {:>12}", round,
                    std::accumulate(done_.begin(), done_.end(), 0ULL), now.heap_bytes >> 10, now.resident_bytes >> 10,
                    now.mappings, now.threads, now.descriptors);
-      if (round > warming_rounds) print_changed_mappings(mappings);
-      mappings = count_mappings();
+      const auto earlier = std::exchange(mappings, measure_mappings());
+      if (round > warming_rounds) print_changed_mappings(earlier, mappings);
       std::fflush(stdout);
       check_growth(baseline, now, round <= warming_rounds);
     }

@@ -14,3 +14,4 @@ tenon_add_test(workloads_test SOURCES workloads_test.cpp LIBRARIES tenon_workloa
   DEPENDS tenon-compiler tenon_plugin_cpu tenon_plugin_cuda tenon_plugin_opencl)
 
 add_test(NAME Install.WorksAfterAMove COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/moved_install.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(Install.WorksAfterAMove PROPERTIES LABELS toolchain)

@@ -127,6 +127,7 @@ void ContextState::trim() const {
   if (keeper->closed()) return;
   keeper->poll();
   pool()->trim();
+  if (const auto* pinned = device.extensions.pinned) pinned->pinned_trim(native().get());
 }
 
 void ContextState::close() {

@@ -567,6 +567,8 @@ typedef struct tenon_pinned_table {
    * without a copy, or zero where they cannot; it is not freed separately. */
   tenon_error* (*pinned_allocate)(tenon_context* context, uint64_t bytes, void** host, tenon_memory* memory);
   void (*pinned_free)(tenon_context* context, void* host, uint64_t bytes);
+  /* Gives back the pinned memory that the plugin keeps for reuse, if it keeps any. */
+  void (*pinned_trim)(tenon_context* context);
 } tenon_pinned_table;
 
 #define TENON_EXTENSION_MAP "tenon.map"

@@ -76,6 +76,7 @@ struct Pinned {
 };
 
 /// Needs `Pinned allocate_pinned(bytes)` and `void free_pinned(host, bytes) noexcept`.
+/// A context that keeps some for reuse adds `void trim_pinned() noexcept`.
 template <class MyContext>
 inline constexpr tenon_pinned_table pinned_table{
     .struct_size = sizeof(tenon_pinned_table),
@@ -88,7 +89,12 @@ inline constexpr tenon_pinned_table pinned_table{
           });
         },
     .pinned_free = [](tenon_context* context, void* host,
-                      std::uint64_t bytes) { static_cast<MyContext*>(context)->free_pinned(host, bytes); }};
+                      std::uint64_t bytes) { static_cast<MyContext*>(context)->free_pinned(host, bytes); },
+    .pinned_trim =
+        []([[maybe_unused]] tenon_context* context) {
+          if constexpr (requires(MyContext& mine) { mine.trim_pinned(); })
+            static_cast<MyContext*>(context)->trim_pinned();
+        }};
 
 /// Needs `void* map(memory, offset, bytes, access)` and `void unmap(memory, host)`.
 template <class MyQueue>
