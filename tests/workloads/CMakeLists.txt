@@ -6,7 +6,8 @@ foreach(folder IN ITEMS . held_out)
 endforeach()
 
 add_library(tenon_workloads STATIC check.cpp held_out/references.cpp runner.cpp workload.cpp
-  references/algebra.cpp references/data.cpp references/signal.cpp references/simulation.cpp)
+  references/algebra.cpp references/data.cpp references/finance.cpp references/learning.cpp references/signal.cpp
+  references/simulation.cpp)
 target_include_directories(tenon_workloads PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(tenon_workloads PUBLIC Tenon::tenon PRIVATE tenon_cli_data)
 

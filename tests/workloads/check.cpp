@@ -49,7 +49,8 @@ std::string compare(const Value& output, const Expected& expected) {
 
 Expected compute_reference(const Workload& workload, const Values& inputs) {
   for (const References& references :
-       {algebra_references(), data_references(), signal_references(), simulation_references(), held_out_references()}) {
+       {algebra_references(), data_references(), finance_references(), learning_references(), signal_references(),
+        simulation_references(), held_out_references()}) {
     if (const auto found = references.find(workload.name); found != references.end())
       return found->second({workload, inputs});
   }

@@ -44,6 +44,8 @@ using References = std::map<std::string, Expected (*)(const Inputs&)>;
 
 References algebra_references();
 References data_references();
+References finance_references();
+References learning_references();
 References signal_references();
 References simulation_references();
 References held_out_references();

@@ -1,9 +1,7 @@
-// Linear algebra, and the layers and clustering that are built on it.
-#include <algorithm>
+// Linear algebra.
 #include <cmath>
 #include <cstdint>
 #include <numeric>
-#include <span>
 #include <utility>
 
 #include "workloads/references.hpp"
@@ -47,43 +45,6 @@ Expected gemv(const Inputs& in) {
   return {"y", std::move(y)};
 }
 
-Expected kmeans(const Inputs& in) {
-  const auto features = in.array("features");
-  const auto centres = in.array("centres");
-  const auto points = in.integer("points");
-  const auto clusters = in.integer("clusters");
-  const auto dimensions = in.integer("dimensions");
-  std::vector<double> nearest;
-  for (std::ptrdiff_t point = 0; point < points; ++point) {
-    std::vector<double> distances(clusters);
-    for (std::ptrdiff_t axis = 0; axis < dimensions; ++axis) {
-      const double feature = features[(axis * points) + point];
-      for (std::ptrdiff_t cluster = 0; cluster < clusters; ++cluster) {
-        const double gap = feature - centres[(cluster * dimensions) + axis];
-        distances[cluster] += gap * gap;
-      }
-    }
-    nearest.push_back(static_cast<double>(std::ranges::min_element(distances) - distances.begin()));
-  }
-  return {"nearest", std::move(nearest), 0.0001};
-}
-
-Expected layer_norm(const Inputs& in) {
-  const auto x = in.array("in");
-  const auto gain = in.array("gain");
-  const auto bias = in.array("bias");
-  const auto columns = static_cast<double>(gain.size());
-  std::vector<double> out;
-  for (std::size_t start = 0; start < x.size(); start += gain.size()) {
-    const auto row = x.subspan(start, gain.size());
-    const double mean = std::accumulate(row.begin(), row.end(), 0.0) / columns;
-    const double variance = (std::inner_product(row.begin(), row.end(), row.begin(), 0.0) / columns) - (mean * mean);
-    for (std::size_t i = 0; i < row.size(); ++i)
-      out.push_back(((row[i] - mean) / std::sqrt(variance + 1e-5) * gain[i]) + bias[i]);
-  }
-  return {"out", std::move(out)};
-}
-
 Expected matmul(const Inputs& in) {
   const auto a = in.array("a");
   const auto b = in.array("b");
@@ -96,18 +57,6 @@ Expected matmul(const Inputs& in) {
     }
   }
   return {"c", std::move(c)};
-}
-
-Expected softmax(const Inputs& in) {
-  const auto columns = in.integer("columns");
-  const double scale = in.real("scale");
-  std::vector<double> out;
-  for (const float value : in.array("in")) out.push_back(std::exp(scale * value));
-  for (auto row = out.begin(); row != out.end(); row += columns) {
-    const double sum = std::reduce(row, row + columns);
-    for (double& value : std::span(row, columns)) value /= sum;
-  }
-  return {"out", std::move(out)};
 }
 
 Expected spmv(const Inputs& in) {
@@ -157,10 +106,9 @@ Expected tridiagonal(const Inputs& in) {
 }  // namespace
 
 References algebra_references() {
-  return {{"axpy", axpy},           {"cholesky", cholesky},     {"gemv", gemv},
-          {"kmeans", kmeans},       {"layer_norm", layer_norm}, {"matmul_plain", matmul},
-          {"matmul_tiled", matmul}, {"softmax", softmax},       {"spmv", spmv},
-          {"tiny", axpy},           {"transpose", transpose},   {"tridiagonal", tridiagonal}};
+  return {{"axpy", axpy},           {"cholesky", cholesky},   {"gemv", gemv},
+          {"matmul_plain", matmul}, {"matmul_tiled", matmul}, {"spmv", spmv},
+          {"tiny", axpy},           {"transpose", transpose}, {"tridiagonal", tridiagonal}};
 }
 
 }  // namespace tenon::workloads

@@ -3,7 +3,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <map>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -78,6 +77,40 @@ Expected crc32(const Inputs& in) {
   return {"sums", std::move(sums)};
 }
 
+Expected group_by(const Inputs& in) {
+  const auto dates = in.array<std::uint16_t>("dates");
+  const auto flags = in.array<std::uint8_t>("flags");
+  const auto quantities = in.array<std::uint8_t>("quantities");
+  const auto prices = in.array<std::uint16_t>("prices");
+  const auto discounts = in.array<std::uint8_t>("discounts");
+  const auto first_date = in.integer("first_date");
+  const auto last_date = in.integer("last_date");
+  std::vector<double> totals(in.array<std::uint32_t>("totals").size());
+  for (std::size_t row = 0; row < dates.size(); ++row) {
+    if (dates[row] < first_date || dates[row] > last_date) continue;
+    const std::size_t work_group = row % in.workload.global.sizes[0] / in.workload.local.sizes[0];
+    std::size_t at = 3 * ((8 * work_group) + (flags[row] % 8));
+    for (const int term : {1, +quantities[row], prices[row] * (1000 - discounts[row]) / 1000}) totals[at++] += term;
+  }
+  return {"totals", std::move(totals)};
+}
+
+Expected hash_join(const Inputs& in) {
+  const auto build_keys = in.array<std::uint32_t>("build_keys");
+  const auto probe_keys = in.array<std::uint32_t>("probe_keys");
+  const std::size_t build_rows = in.integer("build_rows");
+  const std::size_t probe_rows = in.integer("probe_rows");
+  const std::size_t mask = in.integer("key_mask");
+  std::vector<double> matches;
+  for (std::size_t partition = 0; partition < build_keys.size() / build_rows; ++partition) {
+    std::vector<int> counts(mask + 1);
+    for (const std::uint32_t key : build_keys.subspan(partition * build_rows, build_rows)) ++counts[key & mask];
+    for (const std::uint32_t key : probe_keys.subspan(partition * probe_rows, probe_rows))
+      matches.push_back(counts[key & mask]);
+  }
+  return {"matches", std::move(matches)};
+}
+
 Expected histogram(const Inputs& in) {
   std::vector<double> bins(256);
   for (const std::uint8_t byte : in.array<std::uint8_t>("data")) ++bins[byte];
@@ -141,6 +174,36 @@ Expected sha1(const Inputs& in) {
   return {"digests", std::move(digests)};
 }
 
+Expected smith_waterman(const Inputs& in) {
+  struct Cell {
+    std::ptrdiff_t score = 0, gap_in_query = 0, gap_in_read = 0;
+  };
+  const auto reads = in.array<std::uint8_t>("reads");
+  const auto lengths = in.array<std::uint8_t>("lengths");
+  const auto query = in.array<std::uint8_t>("query");
+  const std::array gains{in.integer("mismatch"), in.integer("match")};
+  const auto open = in.integer("gap_open");
+  const auto extend = in.integer("gap_extend");
+  std::vector<double> scores;
+  for (std::size_t read = 0; read < lengths.size(); ++read) {
+    std::vector<Cell> above(query.size() + 1);
+    std::vector<Cell> row = above;
+    std::ptrdiff_t best = 0;
+    for (int i = 0; i < 65 + (lengths[read] % 64); ++i, row.swap(above)) {
+      for (std::size_t j = 1; j < row.size(); ++j) {
+        Cell& cell = row[j];
+        cell.gap_in_query = std::max(above[j].gap_in_query - extend, above[j].score - open);
+        cell.gap_in_read = std::max(row[j - 1].gap_in_read - extend, row[j - 1].score - open);
+        const auto gain = gains[reads[(i * lengths.size()) + read] % 4 == query[j - 1] % 4 ? 1 : 0];
+        cell.score = std::max({above[j - 1].score + gain, cell.gap_in_query, cell.gap_in_read, {}});
+        best = std::max(best, cell.score);
+      }
+    }
+    scores.push_back(static_cast<double>(best));
+  }
+  return {"scores", std::move(scores)};
+}
+
 Expected spread_labels(const Inputs& in) {
   const auto labels = in.array<std::uint32_t>("labels");
   const auto degrees = in.array<std::uint8_t>("degrees");
@@ -177,12 +240,15 @@ References data_references() {
           {"bitonic_sort", bitonic_sort},
           {"bloom_filter", bloom_filter},
           {"crc32", crc32},
+          {"group_by", group_by},
+          {"hash_join", hash_join},
           {"histogram", histogram},
           {"merge_sort", merge_sort},
           {"radix_sort", radix_sort},
           {"reduce", reduce},
           {"scan", scan},
           {"sha1", sha1},
+          {"smith_waterman", smith_waterman},
           {"spread_labels", spread_labels},
           {"top_k", top_k}};
 }

@@ -130,6 +130,23 @@ Expected motion_search(const Inputs& in) {
   return {"best", std::move(best)};
 }
 
+Expected nv12_to_rgb(const Inputs& in) {
+  const auto luma = in.array<std::uint8_t>("luma");
+  const auto chroma = in.array<std::array<std::uint8_t, 2>>("chroma");
+  const auto width = in.integer("width");
+  const auto height = in.integer("height");
+  std::vector<double> rgb;
+  rgb.reserve(3 * luma.size());
+  for (std::ptrdiff_t y = 0; y < height; ++y) {
+    for (std::ptrdiff_t x = 0; x < width; ++x) {
+      const auto [u, v] = chroma[((y / 2 * width) + x) / 2];
+      for (const int tint : {409 * (v - 128), (-100 * (u - 128)) - (208 * (v - 128)), 516 * (u - 128)})
+        rgb.push_back(std::clamp(((298 * (luma[(y * width) + x] - 16)) + tint + 128) / 256, 0, 255));
+    }
+  }
+  return {"rgb", std::move(rgb)};
+}
+
 Expected sobel(const Inputs& in) {
   const auto width = in.integer("width");
   const auto height = in.integer("height");
@@ -150,11 +167,45 @@ Expected sobel(const Inputs& in) {
   return {"edges", std::move(edges)};
 }
 
+/// The matrix has so few bits that nothing is rounded before the end.
+Expected warp_affine(const Inputs& in) {
+  const auto image = in.array<std::array<std::uint8_t, 4>>("in");
+  const auto matrix = in.array<std::array<float, 3>>("matrix");
+  const auto width = in.integer("width");
+  const auto height = in.integer("height");
+  std::vector<double> out;
+  for (std::ptrdiff_t pixel = 0; pixel < width * height; ++pixel) {
+    const auto [row, column] = std::div(pixel, width);
+    const auto along = [&](const auto& factors) {
+      return (factors[0] * static_cast<double>(column)) + (factors[1] * static_cast<double>(row)) + factors[2];
+    };
+    const double x = along(matrix[0]);
+    const double y = along(matrix[1]);
+    std::array<double, 4> colour{};
+    for (int corner = 0; corner < 4; ++corner) {
+      const int from_x = static_cast<int>(std::floor(x)) + (corner % 2);
+      const int from_y = static_cast<int>(std::floor(y)) + (corner / 2);
+      if (from_x < 0 || from_y < 0 || from_x >= width || from_y >= height) continue;
+      const double weight = (1 - std::abs(x - from_x)) * (1 - std::abs(y - from_y));
+      for (int channel = 0; channel < 4; ++channel)
+        colour[channel] += weight * image[(from_y * width) + from_x][channel];
+    }
+    for (const double channel : colour) out.push_back(std::rint(channel));
+  }
+  return {"out", std::move(out)};
+}
+
 }  // namespace
 
 References signal_references() {
-  return {{"blur", blur},  {"dct8x8", dct8x8}, {"fft", fft}, {"median", median}, {"motion_search", motion_search},
-          {"sobel", sobel}};
+  return {{"blur", blur},
+          {"dct8x8", dct8x8},
+          {"fft", fft},
+          {"median", median},
+          {"motion_search", motion_search},
+          {"nv12_to_rgb", nv12_to_rgb},
+          {"sobel", sobel},
+          {"warp_affine", warp_affine}};
 }
 
 }  // namespace tenon::workloads

@@ -3,7 +3,6 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <numbers>
 #include <numeric>
 #include <utility>
 
@@ -11,6 +10,76 @@
 
 namespace tenon::workloads {
 namespace {
+
+using Triple = std::array<double, 3>;
+
+double dot(const Triple& a, const Triple& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
+
+Triple add_scaled(const Triple& a, double scale, const Triple& b) {
+  return {a[0] + (scale * b[0]), a[1] + (scale * b[1]), a[2] + (scale * b[2])};
+}
+
+Triple unit(const Triple& a) { return add_scaled({}, 1 / std::sqrt(dot(a, a)), a); }
+
+Expected deposit_charge(const Inputs& in) {
+  const auto positions = in.array<std::array<float, 2>>("positions");
+  const auto charges = in.array("charges");
+  const auto side = in.integer("side");
+  std::vector<double> grid(side * side);
+  for (std::size_t particle = 0; particle < charges.size(); ++particle) {
+    const float x = positions[particle][0] * static_cast<float>(side);
+    const float y = positions[particle][1] * static_cast<float>(side);
+    for (const float row : {std::floor(y), std::floor(y) + 1}) {
+      for (const float column : {std::floor(x), std::floor(x) + 1}) {
+        grid[(std::lround(row) % side * side) + (std::lround(column) % side)] +=
+            std::trunc(charges[particle] * 65536 * (1 - std::abs(x - column)) * (1 - std::abs(y - row)));
+      }
+    }
+  }
+  return {"grid", std::move(grid)};
+}
+
+Expected euler_flux(const Inputs& in) {
+  struct Side {
+    std::array<double, 5> amounts, fluxes;
+    double pressure, speed;
+  };
+  const auto state = in.array("state");
+  const auto offsets = in.array<std::int16_t>("offsets");
+  const auto normals = in.array("normals");
+  const auto cells = in.integer("cells");
+  const double gamma = in.real("gamma");
+  const double least = in.real("least");
+  const auto side_of = [&](std::ptrdiff_t cell, const Triple& normal) {
+    const double density = std::max<double>(state[cell], least);
+    const Triple velocity{state[cell + cells], state[cell + (2 * cells)], state[cell + (3 * cells)]};
+    const double pressure = std::max<double>(state[cell + (4 * cells)], least);
+    const double energy = (pressure / (gamma - 1)) + (density * dot(velocity, velocity) / 2);
+    const double outward = dot(velocity, normal);
+    const Triple push = add_scaled(add_scaled({}, pressure, normal), density * outward, velocity);
+    return Side{{density, density * velocity[0], density * velocity[1], density * velocity[2], energy},
+                {density * outward, push[0], push[1], push[2], (energy + pressure) * outward},
+                pressure,
+                std::abs(outward) + std::sqrt(gamma * pressure / density * dot(normal, normal))};
+  };
+  std::vector<double> residuals(state.size());
+  for (std::ptrdiff_t face = 0; face < std::ssize(offsets); ++face) {
+    const auto cell = face % cells;
+    const auto first = (3 * (face - cell)) + cell;
+    const Triple normal{normals[first], normals[first + cells], normals[first + (2 * cells)]};
+    const Side own = side_of(cell, normal);
+    if (const auto neighbour = cell + offsets[face]; neighbour >= 0 && neighbour < cells) {
+      const Side other = side_of(neighbour, normal);
+      const double speed = std::max(own.speed, other.speed);
+      for (int k = 0; k < 5; ++k)
+        residuals[(k * cells) + cell] +=
+            (own.fluxes[k] + other.fluxes[k] + (speed * (own.amounts[k] - other.amounts[k]))) / 2;
+    } else {
+      for (int axis = 0; axis < 3; ++axis) residuals[((axis + 1) * cells) + cell] += own.pressure * normal[axis];
+    }
+  }
+  return {"residuals", std::move(residuals)};
+}
 
 Expected heat3d(const Inputs& in) {
   const auto now = in.array("now");
@@ -135,25 +204,6 @@ Expected nbody(const Inputs& in) {
   return {"accel", std::move(accelerations)};
 }
 
-Expected option_price(const Inputs& in) {
-  const auto spots = in.array("spot");
-  const auto strikes = in.array("strike");
-  const auto years = in.array("years");
-  const double rate = in.real("rate");
-  const double volatility = in.real("vol");
-  const auto normal_cdf = [](double x) { return 0.5 * std::erfc(-x / std::numbers::sqrt2); };
-  std::vector<double> calls(spots.size());
-  for (std::size_t i = 0; i < calls.size(); ++i) {
-    const double spot = 5 + (25.0 * spots[i]);
-    const double strike = 1 + (99.0 * strikes[i]);
-    const double time = 0.25 + (9.0 * years[i]);
-    const double spread = volatility * std::sqrt(time);
-    const double d1 = (std::log(spot / strike) + ((rate + (0.5 * volatility * volatility)) * time)) / spread;
-    calls[i] = (spot * normal_cdf(d1)) - (strike * std::exp(-rate * time) * normal_cdf(d1 - spread));
-  }
-  return {"call", std::move(calls)};
-}
-
 Expected pendulum(const Inputs& in) {
   const auto steps = in.integer("steps");
   const double dt = in.array<double>("dt")[0];
@@ -172,16 +222,57 @@ Expected pendulum(const Inputs& in) {
   return {"angles", std::move(angles)};
 }
 
+Expected ray_trace(const Inputs& in) {
+  struct Sphere {
+    Triple centre;
+    double radius;
+  };
+  std::vector<Sphere> spheres;
+  for (const auto [x, y, z, size] : in.array<std::array<float, 4>>("spheres"))
+    spheres.push_back({{x, y, z}, size * in.real("radius_scale")});
+  const auto first_hit = [&](const Triple& origin, const Triple& direction, const Sphere* ignored) {
+    std::pair<double, const Sphere*> first{HUGE_VAL, nullptr};
+    for (const Sphere& sphere : spheres) {
+      const Triple gap = add_scaled(sphere.centre, -1, origin);
+      const double along = dot(gap, direction);
+      const double depth = (sphere.radius * sphere.radius) - dot(gap, gap) + (along * along);
+      if (depth < 0 || &sphere == ignored) continue;
+      if (const double t = along - std::sqrt(depth); t > 1e-3) first = std::min(first, {t, &sphere});
+    }
+    return first;
+  };
+  const auto width = static_cast<int>(in.integer("width"));
+  const auto height = static_cast<int>(in.integer("height"));
+  constexpr Triple eye{0.5, 0.5, -1};
+  std::vector<double> image;
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      const Triple direction = unit({(x - (0.5 * width)) / width, (y - (0.5 * height)) / width, 1});
+      double light = 0;
+      if (const auto [t, sphere] = first_hit(eye, direction, nullptr); sphere != nullptr) {
+        const Triple point = add_scaled(eye, t, direction);
+        const Triple to_lamp = unit(add_scaled({2, 3, -2}, -1, point));
+        const double facing = std::max(dot(unit(add_scaled(point, -1, sphere->centre)), to_lamp), 0.0);
+        light = first_hit(point, to_lamp, sphere).second == nullptr ? 0.1 + (0.9 * facing) : 0.1;
+      }
+      image.push_back(std::round(255 * std::pow(light, 1 / 2.2)));
+    }
+  }
+  return {"image", std::move(image), 0.005};
+}
+
 }  // namespace
 
 References simulation_references() {
-  return {{"heat3d", heat3d},
+  return {{"deposit_charge", deposit_charge},
+          {"euler_flux", euler_flux},
+          {"heat3d", heat3d},
           {"lattice_boltzmann", lattice_boltzmann},
           {"lennard_jones", lennard_jones},
           {"mandelbrot", mandelbrot},
           {"nbody", nbody},
-          {"option_price", option_price},
-          {"pendulum", pendulum}};
+          {"pendulum", pendulum},
+          {"ray_trace", ray_trace}};
 }
 
 }  // namespace tenon::workloads
