@@ -11,9 +11,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// After the first challenger, compiles take at most a tenth of the kernel's time, and contests a quarter.
-constexpr int runs_per_compile = 10;
-constexpr std::chrono::nanoseconds least_rest = 100ms;
+/// The likeliest forms come first, so the price of a compile doubles from one to the next, up to this many times its
+/// own time. Contests then take at most a quarter of the kernel's time.
+constexpr int most_runs_per_compile = 10;
+constexpr std::chrono::nanoseconds least_compile_time = 10ms;
 
 /// It stands still while the thread is not running.
 std::chrono::nanoseconds thread_time() {
@@ -74,7 +75,8 @@ void Contest::compare(const sdk::HostKernel& challenger, const tenon_launch& lau
     }
     challenger_ = nullptr;
     if (forms_.size() >= challenger.abi().forms) background_.close();
-    background_.offer(std::max(runs_per_compile * compile_time_, least_rest));
+    const int runs = std::min(1 << std::min<std::size_t>(forms_.size() - 1, 4), most_runs_per_compile);
+    background_.offer(runs * std::max(compile_time_, least_compile_time));
   }
 }
 

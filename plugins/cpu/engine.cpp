@@ -95,6 +95,7 @@ bool Kernel::is_brief(const LaunchView& launch) const {
 }
 
 void Kernel::run_brief(const LaunchView& launch, std::uint64_t groups) const {
+  const Tallies::Stay stay;
   run_groups(variants_.find(launch), launch, 0, groups);
 }
 

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "tallies.hpp"
+
 namespace tenon::cpu {
 namespace {
 
@@ -135,6 +137,7 @@ void Scheduler::work_on(Lock& lock, Stream& stream, unsigned place, bool may_lea
   lock.unlock();
   std::exception_ptr failure;
   try {
+    const Tallies::Stay stay;
     for (std::size_t step = 0; step < command.shares.size(); ++step) {
       if (!run_share(*command.job, command.shares[(place + step) % command.shares.size()], leave_after)) break;
     }

@@ -14,6 +14,7 @@
 #include "common/primitives.hpp"
 #include "common/printf.hpp"
 #include "common/refusals.hpp"
+#include "common/scalar_variables.hpp"
 #include "common/split_warps.hpp"
 
 namespace tenon::compiler {
@@ -174,10 +175,11 @@ void flatten(Program& program, const sdk::Source& source, tenon_target target) {
   if (target == TENON_TARGET_HOST || module.getFunction(barrier_name) != nullptr) forget_restrict(module);
 
   // An optimization may delete an access that is out of bounds before checked mode has seen it.
-  const char* inlining = source.optimization == 0 || source.has(TENON_COMPILE_CHECKED)
-                             ? "always-inline,globaldce,function(mem2reg,sccp,simplifycfg,dce)"
-                             : "globaldce,function(sroa,early-cse,simplifycfg),always-inline,globaldce,"
-                               "function(sroa,early-cse,simplifycfg)";
+  const bool keeps_accesses = source.optimization == 0 || source.has(TENON_COMPILE_CHECKED);
+  if (!keeps_accesses) for_each(module, clarify_scalar_variables);
+  const char* inlining = keeps_accesses ? "always-inline,globaldce,function(mem2reg,sccp,simplifycfg,dce)"
+                                        : "globaldce,function(sroa,early-cse,simplifycfg),always-inline,globaldce,"
+                                          "function(sroa,early-cse,simplifycfg)";
   if (target == TENON_TARGET_HOST && source.optimization > 0) for_each(module, defer_if_it_has_a_rare_path);
   run_passes(module, inlining);
   if (source.language == TENON_LANGUAGE_CUDA && any_of(module, has_calls_left)) {

@@ -32,7 +32,8 @@ Instruction* point_of(const Use& use) {
 
 class Splitter {
  public:
-  explicit Splitter(TileCode& code) : code_(code), function_(*code.function) {
+  Splitter(TileCode& code, const TargetTransformInfo& target)
+      : code_(code), function_(*code.function), wide_mask_(wide_mask_type(function_.getContext(), code.tile, target)) {
     MDBuilder builder(function_.getContext());
     scope_ = MDNode::get(function_.getContext(),
                          builder.createAnonymousAliasScope(builder.createAnonymousAliasScopeDomain()));
@@ -114,15 +115,18 @@ class Splitter {
 
   void save(Instruction& value, ArrayRef<Use*> uses) {
     const DataLayout& layout = function_.getDataLayout();
-    const Align alignment = std::min(layout.getPrefTypeAlign(value.getType()), Align(TENON_LOCAL_ALIGNMENT));
-    const std::uint64_t offset = code_.frame.take(layout.getTypeAllocSize(value.getType()), alignment.value());
+    const bool is_widened = wide_mask_ != nullptr && value.getType() == wide_mask_->getWithNewBitWidth(1);
+    Type* type = is_widened ? wide_mask_ : value.getType();
+    const Align alignment = std::min(layout.getPrefTypeAlign(type), Align(TENON_LOCAL_ALIGNMENT));
+    const std::uint64_t offset = code_.frame.take(layout.getTypeAllocSize(type), alignment.value());
     IRBuilder<> after(value.getParent(), *value.getInsertionPointAfterDef());
-    after.CreateAlignedStore(&value, slot(after, offset), alignment)->setMetadata(LLVMContext::MD_alias_scope, scope_);
+    after.CreateAlignedStore(after.CreateSExt(&value, type), slot(after, offset), alignment)
+        ->setMetadata(LLVMContext::MD_alias_scope, scope_);
     for (Use* use : uses) {
       rewrite(*use, [&](IRBuilder<>& builder) {
-        LoadInst* load = builder.CreateAlignedLoad(value.getType(), slot(builder, offset), alignment);
+        LoadInst* load = builder.CreateAlignedLoad(type, slot(builder, offset), alignment);
         load->setMetadata(LLVMContext::MD_alias_scope, scope_);
-        return load;
+        return is_widened ? builder.CreateIsNeg(load) : load;
       });
     }
   }
@@ -153,6 +157,7 @@ class Splitter {
 
   TileCode& code_;
   Function& function_;
+  Type* wide_mask_;
   MDNode* scope_;
   SmallVector<BasicBlock*> resumes_;
 };
@@ -175,7 +180,7 @@ bool reaches_barriers_together(Function& item) {
   return true;
 }
 
-void split_at_barriers(TileCode& code, const Launches& launches) {
+void split_at_barriers(TileCode& code, const Launches& launches, const TargetTransformInfo& target) {
   const auto [width, height, depth] = launches.extent();
   const auto size = launches.size_of(code.tile);
   const bool is_whole_group = width <= size[launches.axes[0]] && height <= size[launches.axes[1]] && depth == 1;
@@ -193,7 +198,7 @@ void split_at_barriers(TileCode& code, const Launches& launches) {
   }
   code.barriers = stops.size();
   append_range(stops, yields);
-  if (!stops.empty()) Splitter(code).split(stops);
+  if (!stops.empty()) Splitter(code, target).split(stops);
 }
 
 }  // namespace tenon::compiler::host

@@ -389,6 +389,10 @@ Function& export_group_loop(const TileCode& code, const Launches& launches) {
   GroupLoop(code, launches, run).build();
 
   IRBuilder<> make(module.getContext());
+  std::array<std::uint32_t, TENON_HOST_TALLIES> tallied{};
+  std::ranges::transform(code.tallies, tallied.begin(), &Tally::parameter);
+  Constant* settle = code.tallies.empty() ? Constant::getNullValue(make.getPtrTy())
+                                          : &keep_tallies(run, code.tallies, launches.kernel);
   const std::uint64_t frame = code.frame.size();
   const std::array tile = launches.size_of(code.tile);
   // A linear group touches no more tiles than its rows would.
@@ -398,7 +402,8 @@ Function& export_group_loop(const TileCode& code, const Launches& launches) {
        make.getInt64((4ULL * margin_bytes) + code.local_variables.size() + (code.states != 0 ? 0 : frame)),
        make.getInt64(code.states != 0 ? frame : 0), make.getInt64(code.declared_local_bytes),
        make.getInt64(frame / code.tile.items()), make.getInt32(code.forms),
-       make.getInt32(launches.bundled ? code.tile.width() : 1), make.getInt64(code.transposes ? transposed_rows : 0)});
+       make.getInt32(launches.bundled ? code.tile.width() : 1), make.getInt64(code.transposes ? transposed_rows : 0),
+       make.getInt32(code.tallies.size()), ConstantDataArray::get(module.getContext(), tallied), settle});
   module.insertGlobalVariable(new GlobalVariable(description->getType(), true, GlobalValue::ExternalLinkage,
                                                  description, TENON_HOST_KERNEL_SYMBOL));
   return run;

@@ -22,6 +22,7 @@ void lower_failures(llvm::Function& kernel);
 void poll_in_loops(llvm::Function& kernel);
 void count_barriers(llvm::Function& kernel);
 void expand_block_copies(llvm::Function& item);
+void compare_running_extremes(llvm::Function& kernel);
 
 /// On a call of the barrier: it waits for nobody, but lets the group's other tiles run.
 inline constexpr llvm::StringLiteral yield_mark = "tenon.yield";
@@ -40,7 +41,8 @@ struct Tally {
 
 /// Nothing but its own parameter may reach a buffer.
 std::vector<Tally> mark_tallies(llvm::Function& kernel, const sdk::Signature& signature);
-void keep_tally(llvm::Function& run, const Tally& tally, const sdk::Signature& signature);
+/// Returns tenon_host_kernel::settle.
+llvm::Function& keep_tallies(llvm::Function& run, llvm::ArrayRef<Tally> tallies, const sdk::Signature& signature);
 
 /// Tells whether there was a loop to look at, which may now be left for LLVM to remove.
 bool recognize_float_updates(llvm::Function& item);
@@ -108,6 +110,8 @@ void import_program_variables(llvm::Function& item);
 Layout place_local_variables(llvm::Function& item);
 /// Gives each lane local memory of its own. Fails, after doing part of it, where there is none or it is too irregular.
 std::optional<Layout> interleave_local_memory(llvm::Function& item, const Launches& launches, const Tile& tile);
+/// Tells whether there were any, in which case it has left variables for LLVM to remove.
+bool keep_arrays_in_registers(llvm::Function& item, const Shapes& shapes);
 Layout place_private_variables(llvm::Function& item, const Tile& tile);
 
 /// What the loop over a work-group needs to know.
@@ -119,6 +123,7 @@ struct TileCode {
   Layout frame;
   Queue queue;
   std::optional<Interior> interior;
+  std::vector<Tally> tallies;
   /// States are the places at which a tile can stop: the barriers, then the yields. With any, each tile of a group has
   /// a frame of its own.
   std::uint32_t states = 0;
@@ -144,9 +149,11 @@ inline constexpr std::uint32_t finished_state = ~0U;
 inline constexpr std::uint32_t start_state = finished_state - 1;
 
 bool reaches_barriers_together(llvm::Function& item);
-void split_at_barriers(TileCode& code, const Launches& launches);
+void split_at_barriers(TileCode& code, const Launches& launches, const llvm::TargetTransformInfo& target);
 llvm::Function& export_group_loop(const TileCode& code, const Launches& launches);
 void guard_rotations_by_zero(llvm::Function& run);
+/// The type in which the processor best keeps a mask of the tile, if that is not one bit for each lane. Otherwise null.
+llvm::Type* wide_mask_type(llvm::LLVMContext& context, const Tile& tile, const llvm::TargetTransformInfo& target);
 void widen_masks(llvm::Function& function, const Tile& tile, const llvm::TargetTransformInfo& target);
 
 std::string link_shared_object(const std::string& object, bool needs_libraries);

@@ -102,12 +102,15 @@ class MaskWidener {
 
 }  // namespace
 
+Type* wide_mask_type(LLVMContext& context, const Tile& tile, const TargetTransformInfo& target) {
+  if (tile.lanes == 1 || target.isTypeLegal(FixedVectorType::get(Type::getInt1Ty(context), tile.lanes))) return nullptr;
+  return FixedVectorType::get(Type::getIntNTy(context, std::clamp(vector_bits(target) / tile.lanes, 16U, 64U)),
+                              tile.lanes);
+}
+
 void widen_masks(Function& function, const Tile& tile, const TargetTransformInfo& target) {
-  LLVMContext& context = function.getContext();
-  Type* narrow = FixedVectorType::get(Type::getInt1Ty(context), tile.lanes);
-  if (tile.lanes == 1 || target.isTypeLegal(narrow)) return;
-  const unsigned bits = std::clamp(vector_bits(target) / tile.lanes, 16U, 64U);
-  MaskWidener(narrow, FixedVectorType::get(Type::getIntNTy(context, bits), tile.lanes)).widen(function);
+  if (Type* wide = wide_mask_type(function.getContext(), tile, target))
+    MaskWidener(wide->getWithNewBitWidth(1), wide).widen(function);
 }
 
 }  // namespace tenon::compiler::host

@@ -13,6 +13,8 @@
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 
+#include <format>
+
 #include "common/deferred.hpp"
 #include "common/editing.hpp"
 #include "common/passes.hpp"
@@ -52,11 +54,12 @@ constexpr const char* tile_passes =
     "function(instsimplify,adce,early-cse,simplifycfg,jump-threading,instcombine<no-verify-fixpoint>,vector-combine,"
     "adce,simplifycfg)";
 
-// SROA must not turn the choice of a spare address into a branch.
+// SROA must not turn the choice of a spare address into a branch. GVN's search for earlier loads is slow in long code,
+// so it is an option.
 constexpr const char* group_passes =
     "function(sroa<preserve-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
-    "loop(indvars,loop-deletion,loop-unroll-full),sroa<preserve-cfg>,instcombine<no-verify-fixpoint>,simplifycfg,gvn,"
-    "loop-mssa(licm),dse,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
+    "loop(indvars,loop-deletion,loop-unroll-full),sroa<preserve-cfg>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "gvn<{}>,loop-mssa(licm),dse,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
 
 /// A work-item that runs by itself may have vectors of its own, or loops that can use them.
 constexpr const char* own_vector_passes =
@@ -78,8 +81,8 @@ std::unique_ptr<TargetMachine> make_host_machine(const std::string& architecture
   return make_machine(triple, is_native ? sys::getHostCPUName() : architecture, features.getString(), optimization);
 }
 
-bool has_fused_multiply_add(const TargetMachine& machine, const Function& function) {
-  return machine.getSubtargetImpl(function)->getTargetLowering()->isOperationLegal(ISD::FMA, MVT::f32);
+bool has_instruction(const TargetMachine& machine, const Function& function, ISD::NodeType operation) {
+  return machine.getSubtargetImpl(function)->getTargetLowering()->isOperationLegal(operation, MVT::f32);
 }
 
 Module& retarget(Module& module, const TargetMachine& machine) {
@@ -133,13 +136,13 @@ class Pipeline {
   [[nodiscard]] bool is_tiled() const {
     return launches_.lockstep || (optimizes_ && !code_.is_checked && !launches_.target.has(TENON_VARIANT_SCALAR));
   }
-  [[nodiscard]] bool is_tuned() const { return is_tiled() && optimizes_ && launches_.knows_local(); }
+  [[nodiscard]] bool is_tuned() const { return is_tiled() && optimizes_ && !launches_.is_awaited(); }
 
   [[nodiscard]] bool has_small_objects() const {
     return launches_.target.has(TENON_VARIANT_SMALL) && knows_its_memory_;
   }
 
-  void optimize(const char* passes) {
+  void optimize(const Twine& passes) {
     if (optimizes_) run_passes(module_, passes, machine_.get());
   }
 
@@ -151,11 +154,12 @@ class Pipeline {
     }
     lower_failures(kernel_);
     if (!source_.has(TENON_COMPILE_DEBUG | TENON_COMPILE_LINE_INFO | TENON_COMPILE_CHECKED)) StripDebugInfo(module_);
-    const bool fuses = has_fused_multiply_add(*machine_, kernel_);
+    const bool fuses = has_instruction(*machine_, kernel_, ISD::FMA);
     for (Function& function : module_) fix_arithmetic(function, fuses);
+    if (!has_instruction(*machine_, kernel_, ISD::FMAXNUM)) compare_running_extremes(kernel_);
     const bool is_disjoint = launches_.target.has(TENON_VARIANT_DISJOINT);
     mark_disjoint_memory(kernel_, is_disjoint);
-    if (is_disjoint && knows_its_memory_) tallies_ = mark_tallies(kernel_, launches_.kernel);
+    if (is_disjoint && knows_its_memory_) code_.tallies = mark_tallies(kernel_, launches_.kernel);
     code_.function = &make_work_item(kernel_, launches_);
   }
 
@@ -180,6 +184,10 @@ class Pipeline {
     prepare_for_vectorizer(item(), *machine_);
     count_equal_loops(item(), shapes_in_group(item()));
     choose_axes(item(), launches_, costs());
+    if (is_tuned() && keep_arrays_in_registers(item(), sample_shapes(item(), launches_))) {
+      optimize(merging_passes);
+      prepare_for_vectorizer(item(), *machine_);
+    }
     if (is_tuned() && request_row_unrolling(item(), sample_shapes(item(), launches_))) {
       optimize(unrolling_passes);
       prepare_for_vectorizer(item(), *machine_);
@@ -267,16 +275,15 @@ class Pipeline {
   }
 
   Function& vectorized(Function& function, const Seeds& seeds) const {
-    return vectorize(function, seeds, {costs(), code_.tile, has_small_objects(), launches_.knows_local()});
+    return vectorize(function, seeds, {costs(), code_.tile, has_small_objects(), !launches_.is_awaited()});
   }
 
   void make_group_loop() {
-    split_at_barriers(code_, launches_);
+    split_at_barriers(code_, launches_, costs());
     code_.function = &export_group_loop(code_, launches_);
-    for (const Tally& tally : tallies_) keep_tally(item(), tally, launches_.kernel);
-    optimize(group_passes);
+    optimize(std::format(group_passes, launches_.is_awaited() ? "no-memdep;no-pre" : "memdep"));
     if (code_.is_tiny()) optimize(unrolling_passes);
-    if (optimizes_) skip_idle_atomics(item());
+    if (optimizes_) for_each(module_, skip_idle_atomics);
     guard_rotations_by_zero(item());
     if (optimizes_) widen_masks(item(), code_.tile, costs());
   }
@@ -290,7 +297,6 @@ class Pipeline {
   const bool optimizes_;
   const bool knows_its_memory_;
   TileCode code_;
-  std::vector<Tally> tallies_;
 };
 
 }  // namespace

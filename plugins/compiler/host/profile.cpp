@@ -5,7 +5,6 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
-#include <cmath>
 #include <map>
 
 #include "common/loops.hpp"
@@ -19,7 +18,8 @@ using namespace llvm;
 
 namespace {
 
-constexpr double iterations = 8;
+/// Of a loop whose length is not known.
+constexpr unsigned usual_iterations = 8;
 /// The share of lanes that is busy in a loop over rows of unequal length.
 constexpr double ragged_use = 0.4;
 /// Loads from one array.
@@ -79,11 +79,13 @@ class Profiler {
     unsigned bits = 0;
     for (const PHINode& phi : loop.getHeader()->phis()) bits += is_varying(&phi) ? std::max(bits_of(phi), 32U) : 0;
     profile.carried_bits = std::max(profile.carried_bits, bits);
-    const std::uint64_t step =
-        step_along_rows(*analyses_.loops.getLoopFor(loop.getHeader()), shapes_, analyses_.evolution);
-    stretches_[&loop] = {.weight = std::pow(iterations, loop.getLoopDepth()),
-                         .walked_bytes = static_cast<double>(step),
-                         .is_divergent = shapes_.is_divergent(&loop)};
+    const Loop& analysed = *analyses_.loops.getLoopFor(loop.getHeader());
+    const std::uint64_t step = step_along_rows(analysed, shapes_, analyses_.evolution);
+    const unsigned iterations = analyses_.evolution.getSmallConstantTripCount(&analysed);
+    stretches_[&loop] = {
+        .weight = stretches_.lookup(loop.getParentLoop()).weight * (iterations != 0 ? iterations : usual_iterations),
+        .walked_bytes = static_cast<double>(step),
+        .is_divergent = shapes_.is_divergent(&loop)};
     if (step == 0) return;
     row_loops_.insert(&loop);
     profile.walks_rows |= loop.isInnermost();
@@ -91,7 +93,7 @@ class Profiler {
 
   void add_block(BasicBlock& block) {
     const Loop* loop = shapes_.loops().getLoopFor(&block);
-    const double weight = shapes_.is_rare(&block) ? 0 : std::pow(iterations, shapes_.loops().getLoopDepth(&block));
+    const double weight = shapes_.is_rare(&block) ? 0 : stretches_.lookup(loop).weight;
     const bool is_ragged = row_loops_.contains(loop) && shapes_.is_divergent(loop);
     for (Instruction& instruction : block) {
       const Shape shape = shapes_.of(&instruction);

@@ -6,7 +6,8 @@
 
 namespace tenon::compiler::host {
 
-/// Costs are rough times for one vector's worth of work-items, with each loop taken to run eight times.
+/// Costs are rough times for one vector's worth of work-items, with each loop of unknown length taken to run eight
+/// times.
 struct Profile {
   double scalar_cost = 0;
   double vector_cost = 0;

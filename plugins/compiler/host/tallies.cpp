@@ -1,7 +1,8 @@
 // A buffer that a kernel only adds to, such as a histogram, would send its cache lines from core to core. Each thread
-// tallies the start of it in a copy of its own, and adds that to the buffer after its last group.
+// tallies as much of it as its caller allows in a copy of its own, which `settle` adds to the buffer. A copy holds
+// each value's difference in bits from the operation's identity, so it starts and ends as zeros.
 //
-//   atomicrmw add %bins[k], 1   =>   if (k < 4096) own[k] += 1; else atomicrmw add %bins[k], 1
+//   atomicrmw add %bins[k], 1   =>   if (k < tallied) own[k] += 1; else atomicrmw add %bins[k], 1
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -15,9 +16,6 @@ namespace tenon::compiler::host {
 using namespace llvm;
 
 namespace {
-
-constexpr std::uint64_t tallied_bytes = 16U << 10;
-constexpr std::size_t most_tallies = 4;
 
 bool find_updates(Value& pointer, SmallVectorImpl<AtomicRMWInst*>& updates) {
   return all_of(pointer.users(), [&](User* user) {
@@ -54,25 +52,88 @@ std::optional<APInt> identity_of(const AtomicRMWInst& update) {
   }
 }
 
-void redirect(AtomicRMWInst& update, Value* buffer, Value* own) {
-  IRBuilder<> builder(&update);
-  Value* offset = builder.CreateSub(builder.CreatePtrToInt(update.getPointerOperand(), builder.getInt64Ty()),
-                                    builder.CreatePtrToInt(buffer, builder.getInt64Ty()));
-  Instruction* tallied = nullptr;
-  Instruction* shared = nullptr;
-  SplitBlockAndInsertIfThenElse(builder.CreateICmpULT(offset, builder.getInt64(tallied_bytes)), &update, &tallied,
-                                &shared);
-  update.moveBefore(shared);
-  builder.SetInsertPoint(tallied);
-  lowerAtomicRMWInst(builder.CreateAtomicRMW(update.getOperation(), builder.CreatePtrAdd(own, offset),
-                                             update.getValOperand(), {}, update.getOrdering()));
-}
+/// A tally's buffer and copy, as a function finds them at its start.
+class Copy {
+ public:
+  Copy(IRBuilder<>& builder, const Tally& tally, const sdk::Signature& signature, Value* arguments, Value* record)
+      : tally_(tally),
+        record_(record),
+        buffer_(load_invariant(builder, builder.getPtrTy(), arguments, signature.parameters[tally.parameter].offset)),
+        own_(load_invariant(builder, builder.getPtrTy(), record, offsetof(tenon_host_tally, memory))),
+        element_bytes_(type()->getIntegerBitWidth() / 8),
+        bytes_(
+            builder.CreateAnd(load_invariant(builder, builder.getInt64Ty(), record, offsetof(tenon_host_tally, bytes)),
+                              -element_bytes_)) {}
 
-/// Emits a loop before `place` over at least one element.
-void for_each_element(Instruction* place, Value* count, function_ref<void(IRBuilder<>&, Value* index)> body) {
-  const auto [inside, index] = SplitBlockAndInsertSimpleForLoop(count, place);
-  IRBuilder<> builder(inside);
-  body(builder, index);
+  void redirect(AtomicRMWInst& update) const {
+    IRBuilder<> builder(&update);
+    Value* offset = offset_of(builder, update.getPointerOperand());
+    Instruction* tallied = nullptr;
+    Instruction* shared = nullptr;
+    SplitBlockAndInsertIfThenElse(builder.CreateICmpULT(offset, bytes_), &update, &tallied, &shared);
+    update.moveBefore(shared);
+    if (may_grow()) count_miss(shared);
+
+    builder.SetInsertPoint(tallied);
+    Value* own = builder.CreatePtrAdd(own_, offset);
+    Value* before = builder.CreateXor(builder.CreateLoad(type(), own), tally_.identity);
+    Value* after = buildAtomicRMWValue(update.getOperation(), builder, before, update.getValOperand());
+    builder.CreateStore(builder.CreateXor(after, tally_.identity), own);
+  }
+
+  void redirect_prefetch(Instruction& prefetch) const {
+    if (!may_grow()) return;
+    IRBuilder<> builder(&prefetch);
+    Value* address = prefetch.getOperand(0);
+    Value* offset = offset_of(builder, address);
+    Value* own = builder.CreateAddrSpaceCast(builder.CreatePtrAdd(own_, offset), address->getType());
+    prefetch.setOperand(0, builder.CreateSelect(builder.CreateICmpULT(offset, bytes_), own, address));
+  }
+
+  void settle_before(Instruction* place) const {
+    IRBuilder<> builder(place);
+    Value* count = builder.CreateUDiv(bytes_, builder.getInt64(element_bytes_));
+    const auto [inside, index] = SplitBlockAndInsertSimpleForLoop(
+        count, SplitBlockAndInsertIfThen(builder.CreateIsNotNull(count), place, false));
+    builder.SetInsertPoint(inside);
+    Value* own = builder.CreateGEP(type(), own_, index);
+    Value* held = builder.CreateLoad(type(), own);
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNotNull(held), inside, false));
+    builder.CreateAtomicRMW(tally_.operation, builder.CreateGEP(type(), buffer_, index),
+                            builder.CreateXor(held, tally_.identity), {}, AtomicOrdering::Monotonic);
+    builder.CreateStore(Constant::getNullValue(type()), own);
+  }
+
+ private:
+  [[nodiscard]] Type* type() const { return tally_.identity->getType(); }
+
+  /// Most other updates soon change nothing, and are then plain loads, which a larger copy would not beat.
+  [[nodiscard]] bool may_grow() const {
+    return is_contained({AtomicRMWInst::Add, AtomicRMWInst::Xor}, tally_.operation);
+  }
+
+  void count_miss(Instruction* place) const {
+    IRBuilder<> builder(place);
+    Value* missed = builder.CreatePtrAdd(record_, builder.getInt64(offsetof(tenon_host_tally, missed)));
+    builder.CreateStore(builder.CreateAdd(builder.CreateLoad(builder.getInt64Ty(), missed), builder.getInt64(1)),
+                        missed);
+  }
+
+  Value* offset_of(IRBuilder<>& builder, Value* address) const {
+    return builder.CreateSub(builder.CreatePtrToInt(address, builder.getInt64Ty()),
+                             builder.CreatePtrToInt(buffer_, builder.getInt64Ty()));
+  }
+
+  const Tally& tally_;
+  Value* record_;
+  Value* buffer_;
+  Value* own_;
+  std::uint64_t element_bytes_;
+  Value* bytes_;
+};
+
+Value* record_at(IRBuilder<>& builder, Value* records, std::size_t index) {
+  return builder.CreatePtrAdd(records, builder.getInt64(index * sizeof(tenon_host_tally)));
 }
 
 }  // namespace
@@ -81,8 +142,8 @@ std::vector<Tally> mark_tallies(Function& kernel, const sdk::Signature& signatur
   std::vector<Tally> tallies;
   for (Argument& parameter : kernel.args()) {
     SmallVector<AtomicRMWInst*> updates;
-    if (signature.parameters[parameter.getArgNo()].kind != TENON_PARAMETER_BUFFER || tallies.size() == most_tallies ||
-        !find_updates(parameter, updates) || updates.empty()) {
+    if (signature.parameters[parameter.getArgNo()].kind != TENON_PARAMETER_BUFFER ||
+        tallies.size() == TENON_HOST_TALLIES || !find_updates(parameter, updates) || updates.empty()) {
       continue;
     }
     const auto identity = identity_of(*updates[0]);
@@ -98,35 +159,27 @@ std::vector<Tally> mark_tallies(Function& kernel, const sdk::Signature& signatur
   return tallies;
 }
 
-void keep_tally(Function& run, const Tally& tally, const sdk::Signature& signature) {
-  const std::vector<AtomicRMWInst*> updates = collect<AtomicRMWInst>(run);
-  IRBuilder<> start(&*run.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Type* type = tally.identity->getType();
-  const std::uint64_t element_bytes = type->getIntegerBitWidth() / 8;
-  Value* own =
-      IRBuilder<>(&run.getEntryBlock().front()).CreateAlloca(ArrayType::get(type, tallied_bytes / element_bytes));
-  Value* buffer = load_invariant(start, start.getPtrTy(), run.getArg(1), signature.parameters[tally.parameter].offset);
-  Value* sizes = load_status_field(start, run.getArg(5), start.getPtrTy(), offsetof(tenon_host_status, buffer_bytes));
-  Value* bytes = load_invariant(start, start.getInt64Ty(), sizes, tally.parameter * sizeof(std::uint64_t));
-  bytes = start.CreateBinaryIntrinsic(Intrinsic::umin, bytes, start.getInt64(tallied_bytes));
-  bytes = start.CreateBinaryIntrinsic(Intrinsic::umax, bytes, start.getInt64(element_bytes));
-  Value* count = start.CreateUDiv(bytes, start.getInt64(element_bytes));
-  for_each_element(&*start.GetInsertPoint(), count, [&](IRBuilder<>& builder, Value* index) {
-    builder.CreateStore(tally.identity, builder.CreateGEP(type, own, index));
-  });
+Function& keep_tallies(Function& run, ArrayRef<Tally> tallies, const sdk::Signature& signature) {
+  IRBuilder<> builder(run.getContext());
+  Function& settle =
+      *Function::Create(FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getPtrTy()}, false),
+                        GlobalValue::InternalLinkage, "tenon.settle", run.getParent());
+  Instruction* end = ReturnInst::Create(run.getContext(), BasicBlock::Create(run.getContext(), "", &settle));
+  for (const auto& [index, tally] : enumerate(tallies)) {
+    builder.SetInsertPoint(end);
+    Copy(builder, tally, signature, settle.getArg(0), record_at(builder, settle.getArg(1), index)).settle_before(end);
 
-  for (AtomicRMWInst* update : updates) {
-    if (update->getMetadata(tally_mark) == tally.mark) redirect(*update, buffer, own);
+    builder.SetInsertPoint(run.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    Value* records =
+        load_status_field(builder, run.getArg(5), builder.getPtrTy(), offsetof(tenon_host_status, tallies));
+    const Copy copy(builder, tally, signature, run.getArg(1), record_at(builder, records, index));
+    for (Instruction* marked : collect(run)) {
+      if (marked->getMetadata(tally_mark) != tally.mark) continue;
+      auto* update = dyn_cast<AtomicRMWInst>(marked);
+      update != nullptr ? copy.redirect(*update) : copy.redirect_prefetch(*marked);
+    }
   }
-  for (ReturnInst* end : collect<ReturnInst>(run)) {
-    for_each_element(end, count, [&](IRBuilder<>& builder, Value* index) {
-      Value* total = builder.CreateLoad(type, builder.CreateGEP(type, own, index));
-      builder.SetInsertPoint(
-          SplitBlockAndInsertIfThen(builder.CreateICmpNE(total, tally.identity), builder.GetInsertPoint(), false));
-      builder.CreateAtomicRMW(tally.operation, builder.CreateGEP(type, buffer, index), total, {},
-                              AtomicOrdering::Monotonic);
-    });
-  }
+  return settle;
 }
 
 }  // namespace tenon::compiler::host

@@ -176,10 +176,9 @@ std::vector<Form> list_forms(Function& item, const Launches& launches, const Tar
   if (launches.lockstep) return {{{one_vector.lanes, warp_width / one_vector.lanes}}};
   if (launches.extent()[0] == 1) return {{}};
   const Profile profile =
-      sample_profile(item, launches, one_vector.lanes, launches.knows_local() ? Detail::all : Detail::costs);
+      sample_profile(item, launches, one_vector.lanes, launches.is_awaited() ? Detail::costs : Detail::all);
   const bool favours_scalars = profile.scalar_cost < profile.vector_cost && !profile.has_barrier;
-  // Code for any local size is what a first launch waits for, so it is the quickest to compile.
-  if (!launches.knows_local()) return {{favours_scalars ? Tile() : one_vector}};
+  if (launches.is_awaited()) return {{favours_scalars ? Tile() : one_vector}};
 
   const TileChoice choice(profile, launches, target);
   const Tile tile = choice.likeliest();

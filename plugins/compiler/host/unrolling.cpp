@@ -78,6 +78,18 @@ bool indexes_private_array(const Loop& loop, ScalarEvolution& evolution) {
   });
 }
 
+/// Whether only plain loops go over arrays that no registers could hold. Unrolling those would only leave less room for
+/// the tile's parts.
+bool has_only_plain_sweeps(LoopAnalyses& analyses) {
+  constexpr unsigned most_registers = 32;
+  constexpr unsigned plain_body = 16;
+  return all_of(analyses.loops.getLoopsInPreorder(), [&](const Loop* loop) {
+    const unsigned trips = analyses.evolution.getSmallConstantTripCount(loop);
+    return trips == 0 || !loop->isInnermost() || (trips >= most_registers && size_of(*loop) <= plain_body) ||
+           !indexes_private_array(*loop, analyses.evolution);
+  });
+}
+
 /// Such as the colours of a pixel.
 bool walks_a_few_neighbours(const Loop& loop, ScalarEvolution& evolution) {
   return evolution.getSmallConstantTripCount(&loop) <= most_neighbours &&
@@ -103,6 +115,7 @@ bool doubles_or_halves(const Loop& loop) {
 
 bool request_whole_unrolling(Function& item) {
   LoopAnalyses analyses(item);
+  const bool unrolls_arrays = !has_only_plain_sweeps(analyses);
   unsigned size = item.getInstructionCount();
   bool requested = false;
   for (SmallVector<Loop*> pending(analyses.loops.begin(), analyses.loops.end()); !pending.empty();) {
@@ -115,7 +128,7 @@ bool request_whole_unrolling(Function& item) {
     if (trips != 0 && is_next && size + growth <= longest_unrolled_code &&
         (hasUnrollTransformation(&loop) & TM_Disable) == 0 &&
         (doubles_or_halves(loop) || walks_a_few_neighbours(loop, analyses.evolution) ||
-         indexes_private_array(loop, analyses.evolution))) {
+         (unrolls_arrays && indexes_private_array(loop, analyses.evolution)))) {
       addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", trips);
       size += growth;
       requested = true;

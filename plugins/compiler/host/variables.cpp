@@ -9,8 +9,10 @@
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "common/editing.hpp"
+#include "common/private_arrays.hpp"
 #include "common/program.hpp"
 #include "host/lowering.hpp"
+#include "vectorizer/shapes.hpp"
 #include "vectorizer/vectorizer.hpp"
 
 namespace tenon::compiler::host {
@@ -27,6 +29,13 @@ bool find_accesses(Value& pointer, const Function& function, SmallVectorImpl<Ins
     accesses.push_back(user);
     return isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == StoreInst::getPointerOperandIndex());
   });
+}
+
+bool has_varying_index(const Value* pointer, const Shapes& shapes) {
+  const auto* step = dyn_cast<GetElementPtrInst>(pointer);
+  if (step == nullptr) return !isa<AllocaInst>(pointer) && shapes.of(pointer).kind == Shape::varying;
+  return has_varying_index(step->getPointerOperand(), shapes) ||
+         any_of(step->indices(), [&](const Value* index) { return shapes.of(index).kind != Shape::uniform; });
 }
 
 /// The size that all the accesses have and are aligned to, or 0.
@@ -136,6 +145,16 @@ std::optional<Layout> interleave_local_memory(Function& item, const Launches& la
     for (Instruction* access : accesses) interleave(*access, start, lane, size, tile);
   }
   return layout.size() != 0 ? std::optional(layout) : std::nullopt;
+}
+
+bool keep_arrays_in_registers(Function& item, const Shapes& shapes) {
+  // An index of each lane's own costs a gather, and a shared one next to nothing. Stores count with their loads: one by
+  // itself is left to store_while_leaving.
+  constexpr double selections_per_gather = 16;
+  return select_from_private_arrays(item, [&](const Instruction& access, double selections) {
+    if (isa<StoreInst>(access)) return -selections / 2;
+    return (has_varying_index(access.getOperand(0), shapes) ? selections_per_gather : 0) - (1.5 * selections);
+  });
 }
 
 Layout place_private_variables(Function& item, const Tile& tile) {

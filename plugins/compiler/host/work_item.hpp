@@ -47,6 +47,8 @@ struct Launches {
   Launches(llvm::Function& code, const sdk::Signature& signature, const sdk::Target& requested);
 
   [[nodiscard]] bool knows_local() const { return local[0] != 0; }
+  /// Code for any local size is what a first launch waits for, also where the kernel allows only one.
+  [[nodiscard]] bool is_awaited() const { return target.local[0] == 0; }
   [[nodiscard]] std::uint32_t group_size() const { return local[0] * local[1] * local[2]; }
 
   /// A group's size in the order of `axes`. Zeros where unknown.

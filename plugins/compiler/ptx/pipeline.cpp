@@ -8,6 +8,7 @@
 
 #include "common/editing.hpp"
 #include "common/passes.hpp"
+#include "common/private_arrays.hpp"
 #include "common/variants.hpp"
 #include "ptx/architecture.hpp"
 #include "ptx/lowering.hpp"
@@ -43,7 +44,12 @@ void unroll(Module& module, TargetMachine& machine) {
     run_passes(module, "function(loop(loop-unroll-full))," + Twine(simplifying_passes), &machine);
   }
   bool selected = false;
-  for (Function& entry : module) selected = (!entry.isDeclaration() && select_from_private_arrays(entry)) || selected;
+  constexpr double selections_per_access = 8;
+  const auto gain_of = [](const Instruction& /*access*/, double selections) {
+    return selections_per_access - selections;
+  };
+  for (Function& entry : module)
+    selected = (!entry.isDeclaration() && select_from_private_arrays(entry, gain_of)) || selected;
   if (selected) run_passes(module, "function(adce)," + Twine(simplifying_passes), &machine);
   for (Function& entry : module) {
     if (!entry.isDeclaration()) request_partial_unrolling(entry);

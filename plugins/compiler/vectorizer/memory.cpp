@@ -174,8 +174,7 @@ Access::Loaded Access::emit_best(bool guards_hold) {
   if (guards_hold || guards().empty()) return emit_unguarded();
   if (!is_hot_ || parts_.size() == 1) {
     return values_.choose(
-        builder_.CreateAnd(guards()), [&] { return emit_unguarded(); },
-        [&] { return is_hot_ || has_native_form(type_) ? emit_scattered() : emit_item_loop(); });
+        builder_.CreateAnd(guards()), [&] { return emit_unguarded(); }, [&] { return emit_off_guard(); });
   }
   // A guard that fails in one part seldom fails in the next.
   Loaded loaded = nothing_yet();
@@ -185,6 +184,15 @@ Access::Loaded Access::emit_best(bool guards_hold) {
     for (auto [ours, theirs] : zip(loaded, alone.emit_best(false))) ours = theirs != nullptr ? theirs : ours;
   }
   return loaded;
+}
+
+Access::Loaded Access::emit_off_guard() {
+  const auto emit_anyhow = [&] { return is_hot_ || has_native_form(type_) ? emit_scattered() : emit_item_loop(); };
+  // In a group's small arrays most tiles lie at an edge, where an index is clamped.
+  const bool may_be_clamped = options_.is_tuned && is_load_ && group_.members.size() == 1 &&
+                              is_local_memory(pointer_) && address_.stride == bytes_ && bytes_ == 4 &&
+                              alignment_ >= bytes_ && !leader_.isVolatile();
+  return may_be_clamped ? emit_permuted(emit_anyhow) : emit_anyhow();
 }
 
 /// Whether no other thread uses the memory in and around the windows.

@@ -56,12 +56,14 @@ class Access {
   void load_uniform();
   void store_uniform();
   Loaded emit_best(bool guards_hold);
+  Loaded emit_off_guard();
   [[nodiscard]] bool is_own() const;
   Loaded emit_unguarded();
   void prefetch();
 
   // windows.cpp
   Loaded emit_windows(Gaps gaps);
+  Loaded emit_permuted(llvm::function_ref<Loaded()> otherwise);
   [[nodiscard]] bool has_short_rows() const;
   llvm::Value* stays_within_pages();
   llvm::Value* lanes_nearby(unsigned part, Gaps gaps);

@@ -99,7 +99,9 @@ void emit_per_item(Values& values, Instruction& instruction, const Mask& mask) {
   const bool is_local = is_local_atomic(instruction);
   if (instruction.isAtomic() && !is_local && values.shapes.of(instruction.getOperand(0)).kind == Shape::varying) {
     // A locked instruction waits for its own line alone, so all lines are asked for first.
-    loop.run([&](Value* item) { values.prefetch(operands.front()->load(item), 3); });
+    loop.run([&](Value* item) {
+      values.prefetch(operands.front()->load(item), 3)->setMetadata(tally_mark, instruction.getMetadata(tally_mark));
+    });
   }
   const auto run = [&](Value* private_copy) {
     loop.run([&](Value* item) {

@@ -94,9 +94,9 @@ Value* Values::advance(Value* scalar, std::int64_t by) {
   return builder.CreateAdd(scalar, ConstantInt::getSigned(scalar->getType(), by));
 }
 
-void Values::prefetch(Value* address, unsigned locality) {
-  builder.CreateIntrinsic(Intrinsic::prefetch, address->getType(),
-                          {address, builder.getInt32(0), builder.getInt32(locality), builder.getInt32(1)});
+Instruction* Values::prefetch(Value* address, unsigned locality) {
+  return builder.CreateIntrinsic(Intrinsic::prefetch, address->getType(),
+                                 {address, builder.getInt32(0), builder.getInt32(locality), builder.getInt32(1)});
 }
 
 BasicBlock* Values::new_block() const {

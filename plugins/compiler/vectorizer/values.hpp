@@ -58,7 +58,7 @@ class Values {
   llvm::Value* advance(llvm::Value* scalar, std::int64_t by);
 
   /// `locality` is LLVM's: 3 for the nearest cache.
-  void prefetch(llvm::Value* address, unsigned locality);
+  llvm::Instruction* prefetch(llvm::Value* address, unsigned locality);
   [[nodiscard]] llvm::BasicBlock* new_block() const;
   using Results = llvm::SmallVector<llvm::Value*>;
   /// Emits `likely ? then : otherwise`. The two give nulls at the same places.

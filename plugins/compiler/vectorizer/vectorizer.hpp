@@ -41,7 +41,7 @@ inline constexpr llvm::StringLiteral interleaved_mark = "tenon.interleaved";
 /// On such a store: it is worth making without a test of whether any lane needs it, and so must keep within its array.
 inline constexpr llvm::StringLiteral eager_mark = "tenon.eager";
 
-/// Marks an atomic that a later pass will make cheap, and that is to stay as it is.
+/// Marks an atomic that a later pass will make cheap, and that is to stay as it is. Its prefetch has the mark too.
 inline constexpr llvm::StringLiteral tally_mark = "tenon.tally";
 
 /// On an access, the distance to memory that is worth asking for.

@@ -24,6 +24,34 @@ Access::Loaded Access::emit_windows(Gaps gaps) {
   return loaded;
 }
 
+/// For local memory: one vector from each part's first address, if that holds all that the part's active lanes want.
+Access::Loaded Access::emit_permuted(function_ref<Loaded()> otherwise) {
+  const unsigned count = values_.tile.lanes;
+  SmallVector<std::pair<Value*, Value*>> starts_and_places;
+  Mask near;
+  for (const unsigned part : parts_) {
+    const auto [base, offsets] = addresses(part);
+    if (base == nullptr) return otherwise();
+    Value* defined = builder_.CreateFreeze(offsets);
+    Value* first = builder_.CreateExtractElement(defined, std::uint64_t{0});
+    Value* distances = builder_.CreateSub(defined, values_.splat(first));
+    Value* within = builder_.CreateAnd(distances, (count - 1) * bytes_);
+    near.push_back(
+        builder_.CreateOr(builder_.CreateICmpEQ(within, distances), builder_.CreateNot(values_.or_all(lanes(part)))));
+    starts_and_places.emplace_back(builder_.CreatePtrAdd(base, first), builder_.CreateLShr(within, Log2_64(bytes_)));
+  }
+  const auto permute = [&] {
+    Loaded loaded = nothing_yet();
+    for (const auto& [part, found] : zip(parts_, starts_and_places)) {
+      Value* window =
+          builder_.CreateAlignedLoad(values_.vector_type(type_), or_spare(found.first, lanes(part)), Align());
+      loaded_by(loaded, 0, part) = values_.pick(window, found.second);
+    }
+    return loaded;
+  };
+  return values_.choose(values_.all(near), permute, otherwise);
+}
+
 /// Whether the windows of a row are sure to lie close together.
 bool Access::has_short_rows() const {
   return !address_.guarded && !checks_wrap_ && all_of(seq(values_.tile.width()), [&](unsigned lane) {

@@ -294,6 +294,15 @@ typedef struct tenon_ptx_grid {
   uint64_t first_group[3];
 } tenon_ptx_grid;
 
+/* A thread's own copy of the start of a buffer that a kernel only updates, in ways whose order does not matter. Updates
+ * within `bytes` go to `memory`, which the caller supplies as zeros, aligned to 8, and may grow between runs. */
+#define TENON_HOST_TALLIES 4
+typedef struct tenon_host_tally {
+  void* memory;
+  uint64_t bytes;  /* At most the buffer's size. */
+  uint64_t missed; /* The code counts the updates that a larger copy would have made quicker. */
+} tenon_host_tally;
+
 /* What running code may ask of its caller. After `fail`, or once `should_stop` gives nonzero, the caller sets `failed`,
  * and `run` returns early. */
 typedef struct tenon_host_status {
@@ -303,6 +312,7 @@ typedef struct tenon_host_status {
   uint32_t (*should_stop)(struct tenon_host_status* self); /* Checked code calls it now and then. */
   const uint64_t* buffer_bytes;                            /* These two as in tenon_launch, for checked code. */
   uint64_t local_bytes;
+  tenon_host_tally* tallies; /* As many as the kernel has. */
 } tenon_host_status;
 
 /* The artifact's `variables` exports an array of these that ends in a NULL name. Before a kernel of that program runs,
@@ -334,6 +344,10 @@ typedef struct tenon_host_kernel {
   uint32_t forms;  /* The forms of one request differ only in speed. The first is the likeliest to be quickest. */
   uint32_t bundle; /* So many groups run at once, and fewer take as long. */
   uint64_t rows;   /* Across `long_axis`, the size that groups best have. 0 if it hardly matters. */
+  uint32_t tallies;
+  uint32_t tallied[TENON_HOST_TALLIES]; /* Their parameters. */
+  /* Moves what the tallies hold into the buffers, and leaves zeros. NULL without tallies. */
+  void (*settle)(const void* arguments, tenon_host_tally* tallies);
 } tenon_host_kernel;
 
 typedef uint32_t tenon_log_level;

@@ -73,9 +73,9 @@ class HostLibrary {
 /// Keeps the first failure.
 class HostStatus : public tenon_host_status {
  public:
-  explicit HostStatus(const tenon_launch& launch)
-      : tenon_host_status{sizeof(tenon_host_status), 0, note_failure, poll_stop, launch.buffer_bytes,
-                          launch.local_bytes},
+  HostStatus(const tenon_launch& launch, tenon_host_tally* lent)
+      : tenon_host_status{sizeof(tenon_host_status), 0,   note_failure, poll_stop, launch.buffer_bytes,
+                          launch.local_bytes,        lent},
         stop_(launch.stop) {}
 
   void throw_if_failed() const {
@@ -146,9 +146,12 @@ class HostKernel {
   }
 
   /// Runs groups of a launch that has a local size; see tenon_host_kernel::run. It throws a failed assertion or check.
-  /// The calling thread's floating-point mode neither applies nor changes.
-  void run(const tenon_launch& launch, void* scratch, std::uint64_t first, std::uint64_t end) const {
-    detail::HostStatus status(launch);
+  /// The calling thread's floating-point mode neither applies nor changes. Without `tallies`, each update goes to its
+  /// buffer.
+  void run(const tenon_launch& launch, void* scratch, std::uint64_t first, std::uint64_t end,
+           tenon_host_tally* tallies = nullptr) const {
+    std::array<tenon_host_tally, TENON_HOST_TALLIES> empty{};
+    detail::HostStatus status(launch, tallies != nullptr ? tallies : empty.data());
     femode_t callers;
     fegetmode(&callers);
     fesetmode(FE_DFL_MODE);

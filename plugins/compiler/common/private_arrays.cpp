@@ -3,6 +3,9 @@
 //
 //   x = a[i]   =>   x = i == 2 ? a[2] : i == 1 ? a[1] : a[0]
 //   a[i] = x   =>   a[0] = i == 0 ? x : a[0];  a[1] = i == 1 ? x : a[1];  ...
+#include "common/private_arrays.hpp"
+
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/Utils/Local.h>
@@ -11,18 +14,17 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "common/editing.hpp"
-#include "ptx/lowering.hpp"
 
-namespace tenon::compiler::ptx {
+namespace tenon::compiler {
 using namespace llvm;
 
 namespace {
 
 constexpr std::uint64_t longest_array_bytes = 256;
-/// What an access to memory is worth.
-constexpr double selections_per_access = 8;
 constexpr double assumed_trips = 8;
 
 class PrivateArray {
@@ -30,7 +32,7 @@ class PrivateArray {
   PrivateArray(AllocaInst& array, std::uint64_t bytes) : array_(array), bytes_(bytes) { pointers_.insert(&array); }
 
   /// Finds the accesses, and whether selections can stand for them at a gain.
-  bool is_worth_selecting(const LoopInfo& loops) {
+  bool is_worth_selecting(const LoopInfo& loops, SelectionGain gain_of) {
     double gain = 0;
     for (std::size_t visited = 0; visited < pointers_.size();) {
       Value* pointer = pointers_[visited++];
@@ -44,8 +46,8 @@ class PrivateArray {
               getLoadStoreType(user)->isSingleValueType() && getLoadStoreAlignment(user).value() >= width_of(*user);
           if (user->isVolatile() || (!is_fixed && !fills_a_slot)) return false;
           if (!is_fixed) varying_.push_back(user);
-          const auto selections = static_cast<double>(is_fixed ? 0 : bytes_ / width_of(*user));
-          gain += (selections_per_access - selections) * std::pow(assumed_trips, loops.getLoopDepth(user->getParent()));
+          const auto selections = static_cast<double>(is_fixed ? 0 : slots_of(*user).size());
+          gain += gain_of(*user, selections) * std::pow(assumed_trips, loops.getLoopDepth(user->getParent()));
         } else if (!is_fixed || !(user->isLifetimeStartOrEnd() || isa<MemIntrinsic>(user))) {
           return false;
         }
@@ -62,7 +64,7 @@ class PrivateArray {
       Value* offset = offset_of(getLoadStorePointerOperand(access));
       IRBuilder<> builder(access);
       Value* found = nullptr;
-      for (std::uint64_t width = width_of(*access), at = 0; at + width <= bytes_; at += width) {
+      for (const std::uint64_t at : slots_of(*access)) {
         Value* slot = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), &array_, at);
         Value* held = builder.CreateAlignedLoad(getLoadStoreType(access), slot, Align(1));
         Value* is_meant = builder.CreateICmpEQ(offset, builder.getInt32(at));
@@ -79,6 +81,25 @@ class PrivateArray {
  private:
   static std::uint64_t width_of(Instruction& access) {
     return access.getDataLayout().getTypeAllocSize(getLoadStoreType(&access));
+  }
+
+  /// The offsets that it may have. One column of a table has only some.
+  [[nodiscard]] SmallVector<std::uint64_t> slots_of(Instruction& access) const {
+    MapVector<Value*, APInt> indices;
+    APInt constant(64, 0);
+    Value* base = getLoadStorePointerOperand(&access);
+    while (isa<GetElementPtrInst>(base) &&
+           cast<GetElementPtrInst>(base)->collectOffset(access.getDataLayout(), 64, indices, constant)) {
+      base = cast<GetElementPtrInst>(base)->getPointerOperand();
+    }
+    const auto width = static_cast<std::int64_t>(width_of(access));
+    std::int64_t period = 0;
+    for (const auto& [index, scale] : indices) period = std::gcd(period, scale.getSExtValue());
+    SmallVector<std::uint64_t> slots;
+    for (std::int64_t at = 0; std::cmp_less_equal(at + width, bytes_); at += width) {
+      if (base != &array_ || period == 0 || (at - constant.getSExtValue()) % period == 0) slots.push_back(at);
+    }
+    return slots;
   }
 
   Value* offset_of(Value* pointer) {
@@ -110,18 +131,16 @@ class PrivateArray {
 
 }  // namespace
 
-bool select_from_private_arrays(Function& entry) {
-  const LoopInfo loops{DominatorTree(entry)};
-  bool changed = false;
-  for (AllocaInst* variable : collect<AllocaInst>(entry)) {
-    const auto bytes = variable->getAllocationSize(entry.getDataLayout());
+bool select_from_private_arrays(Function& function, SelectionGain gain_of) {
+  const LoopInfo loops{DominatorTree(function)};
+  std::vector<PrivateArray> arrays;
+  for (AllocaInst* variable : collect<AllocaInst>(function)) {
+    const auto bytes = variable->getAllocationSize(function.getDataLayout());
     if (!bytes || *bytes > longest_array_bytes) continue;
-    PrivateArray array(*variable, *bytes);
-    if (!array.is_worth_selecting(loops)) continue;
-    array.select();
-    changed = true;
+    if (!arrays.emplace_back(*variable, *bytes).is_worth_selecting(loops, gain_of)) arrays.pop_back();
   }
-  return changed;
+  for (PrivateArray& array : arrays) array.select();
+  return !arrays.empty();
 }
 
-}  // namespace tenon::compiler::ptx
+}  // namespace tenon::compiler
