@@ -3,8 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <array>
 #include <cfenv>
 #include <climits>
+#include <cmath>
 #include <fstream>
 #include <limits>
 #include <numeric>
@@ -94,6 +96,40 @@ TEST_P(Cpu, AtomicsOnOneBufferAllArrive) {
   EXPECT_THAT(queue.read(sums), Each(60));
   EXPECT_THAT(queue.read(least), ElementsAre(8 - 200'000));
   EXPECT_THAT(queue.read(taken), Each(1));
+}
+
+TEST_P(Cpu, AtomicsOnLargeBuffersAllArriveInEachLaunch) {
+  const Kernel kernel = context.compile(R"(__kernel void k(__global int* sums, __global int* most, uint bins) {
+    uint i = get_global_id(0);
+    atomic_add(sums + i % bins, 3);
+    atomic_max(most + i % bins, (int)(i / bins) - 100);
+  })");
+  // Threads copy all of the first two sizes, the second only after a while, and just the start of the third.
+  for (const unsigned bins : {1'001U, 50'001U, 1'200'001U}) {
+    const int rounds = static_cast<int>(4'000'000 / bins);
+    const auto sums = context.upload(std::vector(bins, 7));
+    const auto most = context.upload(std::vector(bins, -200));
+    for (const int launches : {1, 2}) {
+      queue.launch(kernel, {.global = std::size_t{bins} * rounds}, sums, most, bins);
+      EXPECT_THAT(queue.read(sums), Each(7 + (3 * rounds * launches))) << bins;
+      EXPECT_THAT(queue.read(most), Each(rounds - 101)) << bins;
+    }
+  }
+}
+
+TEST_P(Cpu, RunningExtremesPassOverNaNs) {
+  const Kernel kernel = context.compile(R"(__kernel void k(__global float4* out, __global const float* in, int n) {
+    float4 found = (float4)(-INFINITY, 9, NAN, in[0]);
+    for (int i = 0; i < n; ++i) {
+      float x = in[i] * (get_global_id(0) + 1);
+      found = (float4)(fmax(found.x, x), fmin(x, found.y), fmax(found.z, x), fmin(found.w, x));
+    }
+    out[get_global_id(0)] = found / (get_global_id(0) + 1);
+  })");
+  const std::vector in{NAN, 2.0F, NAN, -4.0F, 8.0F, NAN};
+  const auto out = context.allocate<std::array<float, 4>>(64);
+  queue.launch(kernel, {.global = 64}, out, context.upload(in), 6);
+  EXPECT_THAT(queue.read(out), Each(ElementsAre(8, -4, 8, -4)));
 }
 
 TEST_P(Cpu, LoopsAroundAnExchangeSeeEachValueOnce) {

@@ -176,6 +176,39 @@ TEST(CpuForms, InsertIntoPrivateArrays) {
                         {.global = 333}, 333UL * 28);
 }
 
+TEST(CpuForms, IndexShortPrivateArraysByData) {
+  expect_forms_to_agree(3, R"(__kernel void k(__global uint* data, __global const uint* in) {
+    uint i = get_global_id(0), counts[4] = {0}, table[5][3] = {{1}, {2, 3}};
+    for (int n = 0; n < 19; ++n) {
+      uint value = in[i * 19 + n];
+      ++counts[value >> 30];
+      if (value & 1) table[value % 5][1] += counts[value >> 7 & 3];
+      table[value % 3 + 1][2] ^= value;
+    }
+    for (int n = 0; n < 19; ++n) data[i * 19 + n] = n < 4 ? counts[n] : table[(n - 4) / 3][(n - 4) % 3];
+  })",
+                        {.global = 333}, 333UL * 19);
+}
+
+TEST(CpuForms, CarryMasksAndClampedNeighboursPastBarriers) {
+  expect_forms_to_agree(4, R"(__kernel void k(__global uint* data, __global const uint* in) {
+    __local uint row[96];
+    int i = get_local_id(0), low = in[get_group_id(0)] % 20, high = 95 - in[get_group_id(0)] % 23;
+    row[i] = data[get_global_id(0)];
+    bool flips = false;
+    for (int step = 0; step < 5; ++step) {
+      barrier(CLK_LOCAL_MEM_FENCE);
+      uint sum;
+      bool moves = row[i] % 3 != 0;
+      if (moves) sum = row[max(i - 1, low)] + 3 * row[min(i + step, high)] + 5 * row[(i + 7) % 96];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (moves) row[i] = sum, flips = !flips;
+    }
+    data[get_global_id(0)] = row[i] + flips;
+  })",
+                        {.global = 96 * 37, .local = 96}, 96UL * 37);
+}
+
 TEST(CpuForms, ShareOutEachGroupOnceWhileTheyCompete) {
   const Context context = Engine(isolated_options({{"backends.cpu.specialize", "always"}})).context("cpu");
   const Queue queue = context.default_queue();

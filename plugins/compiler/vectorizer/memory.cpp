@@ -53,6 +53,12 @@ Access::Access(Values& values, const AccessGroup& group, Mask mask, const Vector
   }
 }
 
+Access::Access(const Access& first_row, const AccessGroup& rows)
+    : Access(first_row.values_, rows, {}, first_row.options_) {
+  members_in_row_ = first_row.members_in_row_;
+  erase_if(parts_, [&](unsigned part) { return part >= values_.tile.columns; });
+}
+
 void Access::emit(bool guards_hold) {
   if (address_.kind == Shape::uniform) {
     is_load_ ? load_uniform() : store_uniform();
@@ -221,7 +227,8 @@ Access::Loaded Access::emit_unguarded() {
   const bool masks_quickly =
       can_mask && (is_load_ || options_.target.getMaskedMemoryOpCost(Instruction::Store, vector, alignment_, 0) <=
                                    options_.target.getMemoryOpCost(Instruction::Store, vector, alignment_, 0) * 2);
-  if (is_own() && (!masks_quickly || (is_load_ && has_gaps))) return emit_windows(Gaps::rewritten);
+  if (is_own() && (!masks_quickly || (is_load_ && (has_gaps || has_short_rows()))))
+    return emit_windows(Gaps::rewritten);
   if (masks_quickly) return emit_windows(Gaps::masked);
   if (is_load_) {
     return values_.choose(

@@ -44,6 +44,9 @@ class Access {
 
   // memory.cpp
 
+  /// For the parts of the first row, whose further members stand for `first_row`'s in the next rows.
+  Access(const Access& first_row, const AccessGroup& rows);
+
   [[nodiscard]] Loaded nothing_yet() const;
   [[nodiscard]] unsigned part_of(std::size_t member, unsigned part) const;
   llvm::Value*& loaded_by(Loaded& loaded, std::size_t member, unsigned part) const;
@@ -92,7 +95,6 @@ class Access {
   llvm::IRBuilder<>& builder_;
   const AccessGroup& group_;
   const VectorizerOptions& options_;
-  /// Further members stand for these in the next rows.
   std::size_t members_in_row_;
   llvm::SmallVector<Window> windows_;
   Mask mask_;

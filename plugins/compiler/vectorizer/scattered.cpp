@@ -270,10 +270,7 @@ Access::Loaded Access::emit_rows_together() {
     for (const auto& [access, offset] : group_.members)
       rows.members.push_back({access, offset + (row * group_.row_step / bytes_)});
   }
-  Access together(values_, rows, {}, options_);
-  together.members_in_row_ = members_in_row_;
-  erase_if(together.parts_, [&](unsigned part) { return part >= values_.tile.columns; });
-  return together.emit_scattered();
+  return Access(*this, rows).emit_scattered();
 }
 
 void Access::load_run(const Run& run, ArrayRef<Value*> addresses, unsigned part, Loaded& loaded) {
