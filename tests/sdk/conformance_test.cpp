@@ -1,6 +1,8 @@
 // The conformance kit passes sound plugins, and names the promise that each flawed one breaks.
 #include <gmock/gmock.h>
 
+#include <regex>
+
 #include "support/shell.hpp"
 
 namespace tenon::test {
@@ -10,7 +12,10 @@ using testing::HasSubstr;
 
 Result run_kit(const std::string& manifest, std::vector<std::string> options = {}) {
   options.push_back(manifest);
-  return Shell().start("bin/tenon-conformance", options);
+  Result result = Shell().start("bin/tenon-conformance", options);
+  // CTest takes any test that prints this mark for a skipped one, even if it failed.
+  result.out = std::regex_replace(result.out, std::regex("SKIPPED"), "skipped");
+  return result;
 }
 
 /// The latency keeps commands queued for long enough that a flaw in their order always shows.
