@@ -6,6 +6,7 @@
 
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "bare_opencl.hpp"
 #include "suites.hpp"
@@ -94,9 +95,12 @@ Json start_warm(const Runtime& runtime, const Json& request) {
 
 void run_cpu_child(const std::string& file) {
   const Json request = Json::parse(std::ifstream(file));
-  const Problem problem(workloads::load_workload(request.at("file").get<std::string>()),
-                        {.parameters = request.at("parameters")});
+  Problem problem(workloads::load_workload(request.at("file").get<std::string>()),
+                  {.parameters = request.at("parameters")});
   const bool is_tenon = request.at("runtime") == "tenon";
+  // A peer's time counts even if its result is wrong: leaving it out could only flatter Tenon.
+  std::string mismatch;
+  if (!is_tenon) problem.on_mismatch = [&](const std::string& found) { mismatch = found; };
   std::unique_ptr<workloads::Runner> runner;
   const double open_us = microseconds_of([&] {
     runner = is_tenon ? std::make_unique<workloads::TenonRunner>(Engine().context("cpu"))
@@ -114,6 +118,7 @@ void run_cpu_child(const std::string& file) {
     for (int launch = 0; launch < 1'000'000; ++launch) runner->launch(), runner->finish();
     answer["later_memory"] = peak_mebibytes();
   }
+  if (!mismatch.empty()) answer["mismatch"] = mismatch;
   std::ofstream(file) << answer;
 }
 
@@ -128,15 +133,19 @@ void time_cpu_kernels(Session& session) {
 
   Table cold{"cpu: milliseconds from source to first result, cold cache", names};
   std::vector<Json> answers(runtimes.size());
-  session.add_by_kind({"cpu: microseconds per launch and wait", names}, ".cl",
-                      [&](const workloads::Workload& workload) {
-                        Json request = request_for(workload);
-                        request["seconds"] = session.seconds;
-                        std::ranges::transform(runtimes, answers.begin(),
-                                               [&](const Runtime& one) { return ask_child(one, {}, request); });
-                        cold.rows.push_back({workload.name, column_of(answers, "source_ms")});
-                        return column_of(answers, "launch_us");
-                      });
+  session.add_by_kind(
+      {"cpu: microseconds per launch and wait", names}, ".cl", [&](const workloads::Workload& workload) {
+        Json request = request_for(workload);
+        request["seconds"] = session.seconds;
+        std::ranges::transform(runtimes, answers.begin(),
+                               [&](const Runtime& one) { return ask_child(one, {}, request); });
+        for (const auto& [name, answer] : std::views::zip(names, answers)) {
+          if (answer.contains("mismatch"))
+            session.report.runtimes.emplace_back(name + " is wrong on " + workload.name, answer["mismatch"]);
+        }
+        cold.rows.push_back({workload.name, column_of(answers, "source_ms")});
+        return column_of(answers, "launch_us");
+      });
   session.report.add(cold);
 
   if (session.begins("warm start")) {

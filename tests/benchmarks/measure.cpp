@@ -38,7 +38,8 @@ double Problem::check(workloads::Runner& runner) const {
     runner.download(outputs);
   });
   if (const std::string mismatch = find_mismatch(inputs, outputs, expected); !mismatch.empty()) {
-    throw std::runtime_error(workload.name + " is wrong on " + runner.describe() + ": " + mismatch);
+    if (!on_mismatch) throw std::runtime_error(workload.name + " is wrong on " + runner.describe() + ": " + mismatch);
+    on_mismatch(mismatch);
   }
   return time;
 }

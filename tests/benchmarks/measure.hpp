@@ -36,6 +36,8 @@ struct Problem {
   workloads::Workload workload;
   workloads::Values inputs;
   workloads::Expected expected;
+  /// Without it, a wrong result throws.
+  std::function<void(const std::string&)> on_mismatch;
 };
 
 /// Races runners that have built the problem's kernel, with `launches` before each wait. It checks each one before and
