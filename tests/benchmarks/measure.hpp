@@ -30,7 +30,7 @@ std::vector<double> race(const std::vector<Contender>& contenders, double second
 struct Problem {
   Problem(const workloads::Workload& its_workload, const Signature& signature);
 
-  /// Launches once on fresh inputs, and throws unless the result is right. It gives the time of the launch and wait.
+  /// Launches once on fresh inputs, and checks the result. It gives the time of the launch and wait.
   double check(workloads::Runner& runner) const;
 
   workloads::Workload workload;
