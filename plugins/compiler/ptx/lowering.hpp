@@ -44,8 +44,7 @@ void make_entry(llvm::Function& kernel, const sdk::Signature& signature, const s
 /// Whether it marked a loop.
 bool request_full_unrolling(llvm::Function& entry);
 void request_partial_unrolling(llvm::Function& entry);
-
-/// The same.
+/// Whether it changed anything.
 bool mirror_own_slots(llvm::Function& entry, const sdk::Target& target);
 void hoist_loads(llvm::Function& entry, const Coarsening& coarsening);
 void widen_narrow_integers(llvm::Function& entry);
