@@ -22,6 +22,26 @@ void decline_past_31_bits(std::uint64_t number) {
 
 Sizes origin_of(const tenon_pitched& side) { return {side.offset % side.row_pitch, side.offset / side.row_pitch, 0}; }
 
+/// NVIDIA's driver refuses a box unless the gaps after its last row and slice lie in the buffer too.
+bool fits_with_its_gaps(const tenon_pitched_copy& box) {
+  return std::ranges::all_of(std::array{box.to, box.from}, [&](const tenon_pitched& side) {
+    return side.memory == 0 || side.offset + (side.slice_pitch * box.slices) <=
+                                   query<std::size_t>(cl().memory_info, to_buffer(side.memory), CL_MEM_SIZE);
+  });
+}
+
+/// So many rows and slices of a box, from that row and slice on.
+tenon_pitched_copy part_of(tenon_pitched_copy box, std::uint64_t slice, std::uint64_t slices, std::uint64_t row,
+                           std::uint64_t rows) {
+  for (tenon_pitched* side : {&box.to, &box.from}) {
+    side->offset += (slice * side->slice_pitch) + (row * side->row_pitch);
+    if (slices == 1) side->slice_pitch = side->row_pitch * rows;
+  }
+  box.rows = rows;
+  box.slices = slices;
+  return box;
+}
+
 }  // namespace
 
 bool Fence::wait(std::uint64_t timeout_ns) {
@@ -109,21 +129,41 @@ void Queue::copy_pitched(const tenon_pitched_copy& copy) {
     decline_past_31_bits((side.offset + (side.slice_pitch * copy.slices)) / side.row_pitch);
   }
   sdk::for_each_box(copy, [&](const tenon_pitched_copy& box) {
-    const auto& [to, from, row_bytes, rows, slices] = box;
-    const Sizes to_origin = origin_of(to);
-    const Sizes from_origin = origin_of(from);
-    const Sizes region{row_bytes, rows, slices};
-    if (from.memory == 0) {
-      enqueue(cl().write_rectangle, to_buffer(to.memory), CL_FALSE, to_origin.data(), from_origin.data(), region.data(),
-              to.row_pitch, to.slice_pitch, from.row_pitch, from.slice_pitch, from.host);
-    } else if (to.memory == 0) {
-      enqueue(cl().read_rectangle, to_buffer(from.memory), CL_FALSE, from_origin.data(), to_origin.data(),
-              region.data(), from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch, to.host);
-    } else {
-      enqueue(cl().copy_rectangle, to_buffer(from.memory), to_buffer(to.memory), from_origin.data(), to_origin.data(),
-              region.data(), from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch);
-    }
+    if (fits_with_its_gaps(box)) return copy_box(box);
+    const std::uint64_t slice = box.slices - 1;
+    const std::uint64_t row = box.rows - 1;
+    if (slice > 0) copy_box(part_of(box, 0, slice, 0, box.rows));
+    if (row > 0) copy_box(part_of(box, slice, 1, 0, row));
+    copy_row(part_of(box, slice, 1, row, 1));
   });
+}
+
+void Queue::copy_box(const tenon_pitched_copy& box) {
+  const auto& [to, from, row_bytes, rows, slices] = box;
+  const Sizes to_origin = origin_of(to);
+  const Sizes from_origin = origin_of(from);
+  const Sizes region{row_bytes, rows, slices};
+  if (from.memory == 0) {
+    enqueue(cl().write_rectangle, to_buffer(to.memory), CL_FALSE, to_origin.data(), from_origin.data(), region.data(),
+            to.row_pitch, to.slice_pitch, from.row_pitch, from.slice_pitch, from.host);
+  } else if (to.memory == 0) {
+    enqueue(cl().read_rectangle, to_buffer(from.memory), CL_FALSE, from_origin.data(), to_origin.data(), region.data(),
+            from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch, to.host);
+  } else {
+    enqueue(cl().copy_rectangle, to_buffer(from.memory), to_buffer(to.memory), from_origin.data(), to_origin.data(),
+            region.data(), from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch);
+  }
+}
+
+void Queue::copy_row(const tenon_pitched_copy& row) {
+  const auto& [to, from, bytes, rows, slices] = row;
+  if (from.memory == 0) {
+    write(to.memory, to.offset, static_cast<const std::byte*>(from.host) + from.offset, bytes);
+  } else if (to.memory == 0) {
+    read(static_cast<std::byte*>(to.host) + to.offset, from.memory, from.offset, bytes);
+  } else {
+    copy(to.memory, to.offset, from.memory, from.offset, bytes);
+  }
 }
 
 void* Queue::map(tenon_memory memory, std::uint64_t offset, std::uint64_t bytes, std::uint32_t access) {

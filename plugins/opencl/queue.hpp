@@ -42,6 +42,9 @@ class Queue final : public sdk::Queue {
   [[nodiscard]] tenon_native native() const noexcept { return sdk::to_native(handle_.get()); }
 
  private:
+  void copy_box(const tenon_pitched_copy& box);
+  void copy_row(const tenon_pitched_copy& row);
+
   /// Calls a clEnqueue function with no wait list and no event.
   void enqueue(const auto& function, auto... arguments) {
     context_.check_submission(function.unchecked(handle_.get(), arguments..., 0, nullptr, nullptr), function.name);

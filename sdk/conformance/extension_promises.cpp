@@ -72,6 +72,9 @@ TENON_PROMISE(Extensions, Pitched, "a pitched copy moves a box to, within and fr
   copy({0, back.data(), 4, 4, 8}, {spread.handle, nullptr, 4, 8, 20});
   EXPECT_TRUE(same(download(spread), {0, 1, 0, 4, 0, 0, 10, 0, 13}));
   EXPECT_TRUE(same(back, {0, 1, 4, 10, 13}));
+  // The memory ends with the box's last row, as it did above.
+  copy({spread.handle, nullptr, 4, 8, 20}, {0, keep(ascending(4, 21)).data(), 0, 4, 8});
+  EXPECT_TRUE(same(download(spread), {0, 21, 0, 22, 0, 0, 23, 0, 24}));
 }
 
 TENON_PROMISE(Extensions, Peer, "a peer copy reads another context's memory") {

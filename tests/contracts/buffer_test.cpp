@@ -59,6 +59,22 @@ TEST_P(BufferContract, CopiesABoxBetweenPitches) {
   EXPECT_TRUE(throws(ErrorKind::invalid_argument, {"ends at"}, [&] { queue.copy(box, {}, cube, inside, {1, 1, 4}); }));
 }
 
+// The pool rounds no buffer of this size up.
+TEST_P(BufferContract, CopiesABoxThatEndsWithItsBuffers) {
+  const auto cube = context.upload(ascending(64));
+  for (const Range size : {Range{1, 1, 1}, Range{3, 1, 1}, Range{2, 3, 1}, Range{2, 1, 3}, Range{3, 2, 2}}) {
+    const auto [width, height, depth] = size.sizes;
+    const Pitch corner{.origin = {4 - width, 4 - height, 4 - depth}, .row = 4, .slice = 16};
+    const auto copied = context.upload(Ints(64, -1));
+    queue.copy(copied, corner, cube, corner, size);
+    Ints expected = ascending(64);
+    for (std::size_t at = 0; at < expected.size(); ++at) {
+      if (at % 4 < 4 - width || at / 4 % 4 < 4 - height || at / 16 < 4 - depth) expected[at] = -1;
+    }
+    EXPECT_EQ(queue.read(copied), expected);
+  }
+}
+
 TEST_P(BufferContract, CopiesFromEveryOtherDeviceAfterItsWork) {
   const auto to = context.allocate<int>(5 << 20);
   for (const Device& other : engine.devices()) {
