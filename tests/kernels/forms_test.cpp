@@ -209,6 +209,18 @@ TEST(CpuForms, CarryMasksAndClampedNeighboursPastBarriers) {
                         {.global = 96 * 37, .local = 96}, 96UL * 37);
 }
 
+TEST(CpuForms, KeepEachLanesResultsOfLoopsOfUnequalLength) {
+  const Source source = R"(__kernel void k(__global uint* data, __global const uint* in) {
+    uint i = get_global_id(1) * 75 + get_global_id(0), sum = in[i], power = 1, rounds = 0;
+    do {
+      if (sum % 7 == 0) continue;
+      for (uint n = 0; n < 3 + in[i] % 11; ++n) sum += power *= in[get_global_id(0)] | 1;
+    } while (++rounds < in[get_global_id(1)] % 4 + (sum & 1));
+    data[i] = sum + 3 * power + rounds;
+  })";
+  expect_forms_to_agree(6, source, {.global = {75, 20}}, 75UL * 20);
+}
+
 TEST(CpuForms, ShareOutEachGroupOnceWhileTheyCompete) {
   const Context context = Engine(isolated_options({{"backends.cpu.specialize", "always"}})).context("cpu");
   const Queue queue = context.default_queue();

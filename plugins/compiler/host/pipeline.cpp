@@ -66,7 +66,8 @@ constexpr const char* own_vector_passes =
     "function(loop(indvars),loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,vector-combine,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm))";
 
-std::unique_ptr<TargetMachine> make_host_machine(const std::string& architecture, unsigned optimization) {
+std::unique_ptr<TargetMachine> make_host_machine(const sdk::Target& target, unsigned optimization) {
+  const std::string& architecture = target.architecture;
   const std::string triple = sys::getProcessTriple();
   const bool is_native = architecture == "native";
   if (!is_native && !make_machine(triple, "", "", 0)->getMCSubtargetInfo()->isCPUStringValid(architecture)) {
@@ -76,9 +77,17 @@ std::unique_ptr<TargetMachine> make_host_machine(const std::string& architecture
   if (is_native) {
     for (const auto& feature : sys::getHostCPUFeatures()) features.AddFeature(feature.first(), feature.second);
   }
-  // LLVM 19 swaps the operands of a masked comparison of halves, and keeps its predicate.
-  if (Triple(triple).isX86()) features.AddFeature("avx512fp16", false);
-  return make_machine(triple, is_native ? sys::getHostCPUName() : architecture, features.getString(), optimization);
+  const std::string processor = is_native ? sys::getHostCPUName().str() : architecture;
+  if (Triple(triple).isX86()) {
+    // LLVM 19 swaps the operands of a masked comparison of halves, and keeps its predicate.
+    features.AddFeature("avx512fp16", false);
+    // With AVX-512, LLVM uses gathers even where single loads are quicker. They do make shorter code for a first
+    // launch.
+    if (target.local[0] != 0 &&
+        !make_machine(triple, processor, "", 0)->getMCSubtargetInfo()->checkFeatures("+fast-gather"))
+      features.AddFeature("prefer-no-gather");
+  }
+  return make_machine(triple, processor, features.getString(), optimization);
 }
 
 bool has_instruction(const TargetMachine& machine, const Function& function, ISD::NodeType operation) {
@@ -111,7 +120,7 @@ class Pipeline {
       : module_(*program.module),
         log_(program.artifact.log),
         source_(source),
-        machine_(make_host_machine(target.architecture, source.optimization)),
+        machine_(make_host_machine(target, source.optimization)),
         kernel_(isolate(retarget(module_, *machine_), signature.symbol)),
         launches_(kernel_, signature, target),
         optimizes_(source.optimization > 0),
@@ -304,7 +313,7 @@ class Pipeline {
 std::string generate_variables(Program& program, const sdk::Target& target) {
   const auto module = extract_program_variables(*program.module);
   if (!module) return "";
-  const auto machine = make_host_machine(target.architecture, 0);
+  const auto machine = make_host_machine(target, 0);
   retarget(*module, *machine);
   return make_shared_object(*module, *machine);
 }

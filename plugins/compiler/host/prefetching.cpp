@@ -34,7 +34,7 @@ struct Stream {
 };
 
 std::vector<Stream> find_streams(Function& item, LoopAnalyses& analyses) {
-  constexpr std::size_t most_streams = 64;
+  constexpr std::size_t most_streams = 384;
   std::vector<Stream> streams;
   for (Instruction* access : collect(item)) {
     Value* pointer = getLoadStorePointerOperand(access);
@@ -71,8 +71,12 @@ void mark_prefetches(Function& item, const Launches& launches) {
       {{item.getArg(global_id_parameter + launches.axes[0]), width},
        {item.getArg(group_id_parameter + launches.axes[0]), 1}}};
   std::vector<std::pair<Instruction*, std::int64_t>> moving;
-  for (const auto& [access, address, loop] : find_streams(item, analyses)) {
-    const std::uint64_t trips = loop == nullptr ? 1 : evolution.getSmallConstantTripCount(loop);
+  const std::vector<Stream> streams = find_streams(item, analyses);
+  // So many streams outside loops come from one that was unrolled.
+  const std::uint64_t unrolled_trips = std::max<std::uint64_t>(
+      count_if(streams, [](const Stream& stream) { return stream.loop == nullptr; }) / fewest_streams, 1);
+  for (const auto& [access, address, loop] : streams) {
+    const std::uint64_t trips = loop == nullptr ? unrolled_trips : evolution.getSmallConstantTripCount(loop);
     if (trips != 0 && x * y * z * trips < fewest_accesses) continue;
     const auto* walk = dyn_cast<SCEVAddRecExpr>(address);
     const std::int64_t stride =

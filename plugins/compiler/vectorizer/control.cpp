@@ -4,6 +4,7 @@
 //
 //   if (x < n) a(); else b();   =>   if (any(m = x < n)) a() under m;  if (any(!m)) b() under !m;
 //   while (p) a();              =>   for (m = p; any(m); m &= p) a() under m;
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -236,14 +237,49 @@ class Vectorizer {
     for (auto& [place, exit] : exits) spell_out(exit, true);
     spell_out(in, false);
 
+    const Mask entered = in.mask;
+    const Arrivals earlier = exits;
     BasicBlock* before = open_loop();
     algebra_.start_carrying(in, before, true);
     for (auto& [place, exit] : exits) algebra_.start_carrying(exit, before, true);
     const Arrivals carried = exits;
-    const Arrival again = emit_iteration(in, exits);
+    Arrival again = emit_iteration(in, exits);
+    const auto results = carried_results(loop);
+    for (const auto& [inside, outside] : results) blend(again.phis[inside], in.mask, in.phis[inside]);
     algebra_.finish_carrying(in, again, true);
     for (const auto& [place, exit] : carried) algebra_.finish_carrying(exit, exits.at(place), true);
     close_loop(before, algebra_.anybody(again));
+    for (const auto& [inside, outside] : results) {
+      const unsigned place = places_.at(loop.getExitBlock());
+      blend(exits.at(place).phis[outside] = again.phis[inside], entered, earlier.at(place).phis[outside]);
+    }
+  }
+
+  /// The places of a header's phi and an exit's phi that take the same value. With mask registers it costs nothing to
+  /// keep the first as it is in lanes that have left, and the second then needs no register or selection of its own.
+  [[nodiscard]] SmallVector<std::pair<std::size_t, std::size_t>> carried_results(const Loop& loop) const {
+    const BasicBlock* latch = loop.getLoopLatch();
+    if (loop.getExitingBlock() != latch ||
+        !options_.target.isTypeLegal(values_.vector_type(Type::getInt1Ty(source_.getContext()))))
+      return {};
+    const auto differs_in_each_part = [&](const PHINode& phi) {
+      const Shape shape = shapes_.of(&phi);
+      return shape.kind == Shape::varying && (shape.by_row || options_.tile.rows == 1);
+    };
+    SmallVector<std::pair<std::size_t, std::size_t>> found;
+    for (const auto& [inside, carried] : enumerate(loop.getHeader()->phis())) {
+      for (const auto& [outside, result] : enumerate(loop.getExitBlock()->phis())) {
+        if (carried.getIncomingValueForBlock(latch) == result.getIncomingValueForBlock(latch) &&
+            differs_in_each_part(carried) && differs_in_each_part(result))
+          found.emplace_back(inside, outside);
+      }
+    }
+    return found;
+  }
+
+  void blend(Pieces& ours, const Mask& lanes, const Pieces& elsewhere) {
+    for (auto [piece, active, other] : zip(ours, lanes, elsewhere))
+      piece.vector = builder_.CreateSelect(active, piece.vector, other.vector);
   }
 
   Function& source_;

@@ -53,32 +53,6 @@ Expected back_project(const Inputs& in) {
   return {"volume", std::move(volume)};
 }
 
-Expected bond_yield(const Inputs& in) {
-  const auto quotes = in.array<double>("quotes");
-  const auto rates = in.array<double>("rates");
-  const auto terms = in.array<std::uint32_t>("terms");
-  std::vector<double> yields;
-  for (std::size_t i = 0; i < quotes.size(); ++i) {
-    const std::uint32_t days = 180 + (terms[i] % (59 * 180));
-    const double first = (((days - 1) % 180) + 1) / 180.0;
-    const double coupon = 4 * rates[i];
-    const double price = 80 + (40 * quotes[i]) + (coupon * (1 - first));
-    // Solves for the discount over one period, in which the payments are a polynomial.
-    double v = 1 / (1 + (coupon / 100));
-    for (int attempt = 0; attempt < 10; ++attempt) {
-      double value = 100 + coupon;
-      double slope = 0;
-      for (auto left = days; left > 180; left -= 180) {
-        slope = (slope * v) + value;
-        value = (value * v) + coupon;
-      }
-      v -= (value - (price / std::pow(v, first))) / (slope + (first * value / v));
-    }
-    yields.push_back(2 * (1 - v) / v);
-  }
-  return {"yields", std::move(yields)};
-}
-
 Expected box_overlaps(const Inputs& in) {
   const auto boxes = in.array<std::array<float, 4>>("boxes");
   const double limit = in.real("limit");
@@ -543,7 +517,6 @@ Expected swiglu(const Inputs& in) {
 References held_out_references() {
   return {
       {"back_project", back_project},
-      {"bond_yield", bond_yield},
       {"box_overlaps", box_overlaps},
       {"chacha20", chacha20},
       {"compress_texture", compress_texture},

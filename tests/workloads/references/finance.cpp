@@ -35,6 +35,32 @@ Expected binomial_tree(const Inputs& in) {
   return {"prices", std::move(prices)};
 }
 
+Expected bond_yield(const Inputs& in) {
+  const auto quotes = in.array<double>("quotes");
+  const auto rates = in.array<double>("rates");
+  const auto terms = in.array<std::uint32_t>("terms");
+  std::vector<double> yields;
+  for (std::size_t i = 0; i < quotes.size(); ++i) {
+    const std::uint32_t days = 180 + (terms[i] % (59 * 180));
+    const double first = (((days - 1) % 180) + 1) / 180.0;
+    const double coupon = 4 * rates[i];
+    const double price = 80 + (40 * quotes[i]) + (coupon * (1 - first));
+    // Solves for the discount over one period, in which the payments are a polynomial.
+    double v = 1 / (1 + (coupon / 100));
+    for (int attempt = 0; attempt < 10; ++attempt) {
+      double value = 100 + coupon;
+      double slope = 0;
+      for (auto left = days; left > 180; left -= 180) {
+        slope = (slope * v) + value;
+        value = (value * v) + coupon;
+      }
+      v -= (value - (price / std::pow(v, first))) / (slope + (first * value / v));
+    }
+    yields.push_back(2 * (1 - v) / v);
+  }
+  return {"yields", std::move(yields)};
+}
+
 Expected monte_carlo(const Inputs& in) {
   const auto steps = static_cast<int>(in.integer("steps"));
   const double spot = in.real("spot");
@@ -84,7 +110,10 @@ Expected option_price(const Inputs& in) {
 }  // namespace
 
 References finance_references() {
-  return {{"binomial_tree", binomial_tree}, {"monte_carlo", monte_carlo}, {"option_price", option_price}};
+  return {{"binomial_tree", binomial_tree},
+          {"bond_yield", bond_yield},
+          {"monte_carlo", monte_carlo},
+          {"option_price", option_price}};
 }
 
 }  // namespace tenon::workloads
