@@ -53,6 +53,30 @@ Expected back_project(const Inputs& in) {
   return {"volume", std::move(volume)};
 }
 
+Expected boosted_trees(const Inputs& in) {
+  const auto samples = in.array("samples");
+  const auto features = in.array<std::uint16_t>("features");
+  const auto thresholds = in.array("thresholds");
+  const auto leaves = in.array("leaves");
+  const auto columns = in.integer("columns");
+  const auto trees = in.integer("trees");
+  const auto width = 1Z << in.integer("depth");
+  const double rate = in.real("rate");
+  std::vector<double> scores(in.integer("rows"), in.real("bias"));
+  for (std::ptrdiff_t tree = 0; tree < trees; ++tree) {
+    for (std::ptrdiff_t row = 0; row < std::ssize(scores); ++row) {
+      std::ptrdiff_t path = 1;
+      while (path < width) {
+        const auto split = (tree * (width - 1)) + path - 1;
+        path = (2 * path) + (samples[(row * columns) + (features[split] % columns)] < thresholds[split] ? 0 : 1);
+      }
+      scores[row] += rate * leaves[(tree * width) + path - width];
+    }
+  }
+  for (double& score : scores) score = 1 / (1 + std::exp(-score));
+  return {"scores", std::move(scores)};
+}
+
 Expected box_overlaps(const Inputs& in) {
   const auto boxes = in.array<std::array<float, 4>>("boxes");
   const double limit = in.real("limit");
@@ -517,6 +541,7 @@ Expected swiglu(const Inputs& in) {
 References held_out_references() {
   return {
       {"back_project", back_project},
+      {"boosted_trees", boosted_trees},
       {"box_overlaps", box_overlaps},
       {"chacha20", chacha20},
       {"compress_texture", compress_texture},
