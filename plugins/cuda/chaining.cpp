@@ -1,8 +1,8 @@
 #include "chaining.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
-#include <string_view>
 
 namespace tenon::cuda {
 
@@ -69,6 +69,15 @@ std::optional<std::string> with_waits(std::string ptx) {
     twins += "\n.visible " + twin + '\n';
   }
   return ptx + twins;
+}
+
+// The driver's assembler makes relocatable code, in which calls take more registers and instructions. Exact divisions
+// and roots make calls too. Only a brief kernel gains more than that from an early start.
+bool is_worth_reassembling(std::string_view waiting) {
+  constexpr std::array calls{"\tcall",  "div.r",   "rcp.r",   "sqrt.r", "rsqrt.approx.f64",
+                             "div.s64", "div.u64", "rem.s64", "rem.u64"};
+  return waiting.contains(releasing_prefix) ||
+         std::ranges::none_of(calls, [&](const char* word) { return waiting.contains(word); });
 }
 
 }  // namespace tenon::cuda

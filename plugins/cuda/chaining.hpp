@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace tenon::cuda {
 
@@ -15,5 +16,7 @@ inline constexpr std::uint64_t most_releasing_blocks = 256;
 
 /// A compiler's PTX with that instruction in each kernel, and those twins. Nothing where it would not be enough.
 std::optional<std::string> with_waits(std::string ptx);
+/// Whether that PTX, through the driver's assembler, should beat the cubin that NVRTC made without waits.
+bool is_worth_reassembling(std::string_view waiting);
 
 }  // namespace tenon::cuda

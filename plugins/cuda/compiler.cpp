@@ -139,14 +139,15 @@ Compiled from_nvrtc(const Context& context, const sdk::Source& source, tenon_sto
   const bool assembles_alike =
       source.extra_flags.empty() && !source.has(TENON_COMPILE_DEBUG) && !ptx.contains(".shared");
   const auto waiting = assembles_alike ? with_waits(ptx) : std::nullopt;
+  if (!waiting || !is_worth_reassembling(*waiting)) return {std::move(artifact)};
   try {
-    if (waiting) artifact.code = assemble(context, with_reductions(*waiting), source, stop);
+    artifact.code = assemble(context, with_reductions(*waiting), source, stop);
   } catch (const sdk::Error& error) {
     // A driver takes the cubins of a later minor version, but not its PTX.
     if (error.code() != TENON_COMPILATION) throw;
     return {std::move(artifact)};
   }
-  return {std::move(artifact), waiting.has_value()};
+  return {std::move(artifact), true};
 }
 
 }  // namespace

@@ -39,6 +39,11 @@ TEST(Nvrtc, OnlyKernelsThatAWaitProtectsMayStartEarly) {
               testing::AllOf(HasSubstr("griddepcontrol.wait"), testing::Not(HasSubstr("launch_dependents"))));
   EXPECT_EQ(chained("*x = __ldg(x + n);"), "none");
   EXPECT_EQ(chained("++*x;", 80), "none");
+
+  EXPECT_TRUE(cuda::is_worth_reassembling(chained("while (n != 0) n = x[n] * 0.5f; *x = 1;")));
+  EXPECT_FALSE(cuda::is_worth_reassembling(chained("while (n != 0) n = 9.0f / x[n]; *x = 1;")));
+  EXPECT_FALSE(cuda::is_worth_reassembling(chained("while (n != 0) n = sqrtf(x[n]); *x = 1;")));
+  EXPECT_TRUE(cuda::is_worth_reassembling(chained("*x = 9.0f / n;")));
 }
 
 TEST(Nvrtc, AtomicsWhoseResultsGoUnusedBecomeReductions) {
